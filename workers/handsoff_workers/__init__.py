@@ -1,0 +1,1 @@
+"""The worker: it drops lapsed work on time and runs the background jobs."""
