@@ -1,0 +1,1 @@
+"""What runs on this machine: the embedded server, and the warm start of the command."""
