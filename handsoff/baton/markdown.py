@@ -123,8 +123,10 @@ def tidy(text: str) -> str:
 
 def make_safe(text: str) -> str:
     """Tidy text that cannot leak out of its section: fences closed, baton headings escaped."""
+    if not text:
+        return text
     text = tidy(text)
-    if "#" not in text and "`" not in text and "~" not in text:
+    if "#" not in text and "~" not in text and "```" not in text:
         return text
     if closer := mask(text)[1]:
         text += "\n" + closer
@@ -171,6 +173,9 @@ def split_done_when(action: str) -> tuple[str, str]:
 
 def safe_done_when(text: str) -> str:
     """The text as one paragraph with no label, which is all that a `Done when:` line can hold."""
+    said = text.strip(BLANK + "\n")
+    if said[:1].isalpha() and said.isprintable() and not _DONE_WHEN.match("\n" + said):
+        return said
     text = "\n" + textwrap.dedent(tidy(text)).lstrip(BLANK + "\n")
     if label := _DONE_WHEN.match(text):
         text = text[label.end() :]

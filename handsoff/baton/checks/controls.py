@@ -10,14 +10,14 @@ _SUSPECT = lazy(rf"[{_CONTROL}{_BIDI}{_TAGS}\ud800-\udfff]")
 _FLAG = lazy(r"\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f")
 # UTF-8 lead bytes of everything in _SUSPECT beyond ASCII, bar the bidi codes.
 _SUSPECT_BYTES = bytes([*range(9), *range(11, 32), 0x7F, 0xC2, 0xED, 0xF3])
-_PLAIN_BYTES = bytes(set(range(256)) - set(_SUSPECT_BYTES))
+_SUSPECT_AS_ZERO = bytes(byte not in _SUSPECT_BYTES for byte in range(256))
 _BIDI_CHARACTERS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
 def _may_hold_controls(text: str) -> bool:
-    if text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES):
+    if 0 in text.encode(errors="surrogatepass").translate(_SUSPECT_AS_ZERO):
         return True
-    return not text.isascii() and any(character in text for character in _BIDI_CHARACTERS)
+    return not text.isascii() and any(map(text.__contains__, _BIDI_CHARACTERS))
 
 
 def _without_flags(text: str) -> str:

@@ -1,20 +1,83 @@
-"""Pasted conversations: turns labelled as a person's and as a model's, in the same text."""
+"""Pasted conversations. Each form needs turns from both sides, so one quoted line passes."""
 
 import re
 
 from handsoff.baton.patterns import lazy
 
-_PEOPLE = ("user", "human", "you")
-_MODELS = ("assistant", "claude", "chatgpt", "codex", "gemini", "copilot", "cursor", "ai", "model")
+# These read lowered text, in which every character beyond ASCII (an emoji, say) is a `?`.
+_LEAD = r"\n(?P<lead>[^a-z\n]{0,40}+(?:(?:t(?=\d)|[ap]m\b|z\b)[^a-z\n]{0,20}+){0,2}+)"
+_LABEL_END = (
+    r"(?: \([^()\n]{0,40}+\))?(?: said)?"
+    r"(?:[*_]{0,2}+ ?:|(?P<alone>[*_ ]*+\r?(?![^\n]))|\]|\|?>)"
+)
+_MODELS = (
+    r"assistant|ai(?: assistant)?|claude(?: code)?|chatgpt|gpt(?:-[\w.]{1,8})?"
+    r"|codex|gemini|copilot|github copilot|cursor|model|bot|agent"
+)
+_MAYBE_MODEL_TURN = re.compile(rf"\n[^a-z\n]*+(?:{_MODELS}|t\d|am\b|pm\b|z\b)")
+_MODEL_TURN = lazy(f"{_LEAD}(?P<role>{_MODELS}){_LABEL_END}")
+_PERSON_TURN = lazy(_LEAD + r"(?P<role>user|human|you|me)" + _LABEL_END)
+_LIST_ITEM = lazy(r"\s*(?:[-*+|]|\d+[.)]) ")
+
+_ROLE_FIELD = r"""(?:role|type|speaker|sender|from)\\?["']? ?[:=] ?\\?["']?"""
+_CHAT_MARK = r"<\|(?:im_start|start_header_id|start)\|>"
+_PERSON_RECORD = lazy(rf"(?:{_ROLE_FIELD}|{_CHAT_MARK})(?:user|human)\b")
+_MODEL_RECORD = lazy(rf"(?:{_ROLE_FIELD}|{_CHAT_MARK})assistant\b|\"role\": ?\"model\"")
+_MESSAGE_BODY = lazy(rf"""(?:content|text|parts|message)\\?["']? ?[:=]|{_CHAT_MARK}""")
+
+_TRANSLATED_MODELS = ("助手", "アシスタント", "어시스턴트", "Ассистент")
+_TRANSLATED_TURN = r"(?m)^[ \t>*#-]{{0,8}}+(?:{})\*{{0,2}} ?[:：]"
+_TRANSLATED_MODEL = lazy(_TRANSLATED_TURN.format("|".join(_TRANSLATED_MODELS)))
+_TRANSLATED_PERSON = lazy(_TRANSLATED_TURN.format("用户|用戶|ユーザー|사용자|Пользователь"))
+_SCREEN_REPLY = lazy(r"(?m)^ {0,4}(?:⏺|● (?=\w+\())")
+_SCREEN_OTHER = lazy(r"(?m)^ {0,8}(?:[>❯] |⎿)")
 
 
 def find_transcript(text: str, lowered: str) -> tuple[str, int] | None:
-    if "assistant" not in lowered:
+    offset = _labelled_turns("\n" + lowered)
+    if offset is not None:
+        return "transcript-roles", offset
+    if "assistant" in lowered or ('"' in text and '"role"' in text):
+        offset = _both(_PERSON_RECORD(), _MODEL_RECORD(), lowered)
+        if offset is not None and _MESSAGE_BODY().search(lowered):
+            return "transcript-messages", offset
+    if text.isascii():
         return None
-    first = _turn("user|human")().search("\n" + lowered)
-    second = _turn("assistant")().search("\n" + lowered)
-    return ("transcript-roles", min(first.start(), second.start())) if first and second else None
+    if any(role[0] in text for role in _TRANSLATED_MODELS):
+        offset = _both(_TRANSLATED_PERSON(), _TRANSLATED_MODEL(), text)
+        if offset is not None:
+            return "transcript-roles", offset
+    if "⏺" in text or "⎿" in text:
+        offset = _both(_SCREEN_REPLY(), _SCREEN_OTHER(), text)
+        if offset is not None:
+            return "transcript-screen", offset
+    return None
 
 
-def _turn(roles: str):  # type: ignore[no-untyped-def]
-    return lazy(rf"\n[ \t>*#-]*+(?:{roles})\**:", re.I)
+def _both(one: re.Pattern[str], other: re.Pattern[str], text: str) -> int | None:
+    first, second = one.search(text), other.search(text)
+    return min(first.start(), second.start()) if first and second else None
+
+
+def _labelled_turns(lines: str) -> int | None:
+    models = list(_MODEL_TURN().finditer(lines)) if _MAYBE_MODEL_TURN.search(lines) else []
+    people = list(_PERSON_TURN().finditer(lines)) if models else []
+    if not people:
+        return None
+    # `- Claude: writes the tests` shares out jobs and `Model: small` is a setting, so such labels
+    # count only when the two sides take turns.
+    asks = [turn for turn in people if not _is_listed(turn)]
+    for turn in models:
+        if turn["role"] == "assistant" and not (turn["alone"] is not None and _is_listed(turn)):
+            return min(people[0].start(), turn.start())
+        setting = turn["role"] in ("model", "bot", "agent") or _is_listed(turn)
+        if not setting and turn["alone"] is None and asks and asks[0].start() < turn.start():
+            return asks[0].start()
+        if not setting and "*" in turn["lead"] and asks and "*" in asks[0]["lead"]:
+            return asks[0].start()
+    turns = sorted([(t.start(), "p") for t in people] + [(t.start(), "m") for t in models])
+    return people[0].start() if "pmpm" in "".join(side for _, side in turns) else None
+
+
+def _is_listed(turn: re.Match[str]) -> bool:
+    return _LIST_ITEM().match(turn["lead"]) is not None

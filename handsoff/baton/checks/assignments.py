@@ -1,0 +1,169 @@
+"""A secret's name given a value, in any of the ways that files, commands and notes write it.
+
+The more surely the name is a secret's, and the more plainly the value is given to it, the less
+random the value has to look.
+"""
+
+import re
+import string
+from collections.abc import Iterator
+
+from handsoff.baton.checks import values
+from handsoff.baton.patterns import lazy
+
+_STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "cred")
+_TRANSLATED = ("密码", "密碼", "密钥", "パスワード", "비밀번호", "Пароль", "пароль")
+
+# The word ends here, or a camelCase name goes on.
+_KEYWORD = re.compile(
+    r"(?i:pass(?:word|wd|phrase|code)?|pwd|secrets?|tokens?|keys?|auth|cred(?:ential)?s?)"
+    r"(?:(?<=[a-z])(?![a-z])|(?![A-Za-z]))"
+    r"|密[码碼钥]|パスワード|비밀번호|[Пп]ароль"
+)
+_GIVEN = lazy(
+    r"""
+    (?P<suffix>[A-Za-z0-9_-]{0,40}+) (?P<closer>[\\"'`*\]]{0,4}+)
+    (?:
+        (?P<assigned>
+            [ \t]*+ : [ ]?(?:str|string|String|SecretStr)[ ]?=
+          | \r?\n[ \t]*+ value:
+          | ,?[ ]*+ "?value"?[ ]?[:=]
+          | [ \t]*+ (?: := | => | \?= | =(?!=) | :(?!:) | ： | \| )
+            (?: [ \t]*+ (?:[|>]-?)? \r?\n[ \t]++ (?=\S++\r?(?![^\n])) )?
+          | >(?=[^<\n]{1,200}</)
+          | (?<=["']),[ ]?(?=["'][^"'\n]{1,200}["']\))
+        )
+      | (?P<stated>
+            (?:[ ]\([^()\n]{1,30}\) | [ ](?:for|of|on|in|to)(?:[ ][\w.@`-]{1,30}){1,4}?)?
+            (?: \*{0,2}[ ]?[:=] | [ ](?:is|was)(?:[ ]now|[ ]set[ ]to)?:?(?=[ ])
+              | [ ](?:(?:set|changed|reset)[ ])?to(?=[ ]) | [ ](?:->|→|--?|[–—])(?=[ ]) | [是为は] )
+        )
+      | (?=[ \t])
+    )
+    (?:\*{1,2}(?=[ ]))? [ \t]*+ (?:\*\*(?!\*))?
+    (?: [bfr]?\\?(?P<quote>["'`“‘]) (?P<quoted>[^"'`”’\n]{1,200}+) | (?P<bare>[!#-&(-_a-~]{1,200}+) )
+    """,
+    re.X,
+)
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
+_VALUE_END = lazy(r"(?<=.)(?:[&;,]\w+=.*|</.*|[.,;:)\]}|\\]+$|(?<!\*)\*\*[.,]?$)")
+_ABOUT_A_SECRET = lazy(
+    r"(?:ids?|name|file|path|dir|ur[il]|endpoint|type|ttl|expir\w*|count|arn|ref|version|sha\d*"
+    r"|commit|fingerprint|prefix|hash|at|branch|env|var)$"
+)
+_SECRET_KEY = lazy(
+    r"(?:api|access|secret|private|signing|encryption|master|auth|license|account|client|app"
+    r"|service|subscription|admin|role)[ _.-]?$"
+)
+_NOT_SECRET = lazy(
+    r"(?:(?:cache|public|pub|publishable|idempotency|primary|partition|sort|foreign|object|s3|issue"
+    r"|project|dedupe?|lock|row|host|gpg|kms|routing|redis|site|page|next|continuation|sync"
+    r"|cursor|fencing)[ _.-]?|by|com)$"
+)
+_TABLE_HEAD = lazy(
+    r"\|[ *`]*+(?:password|passphrase|secret|token|api[ _]key)[ *`]*+\|[^\n]{0,400}+\n"
+    r"[ |:-]{5,}+\r?((?:\n[^\n|]{0,8}\|[^\n]*+){1,50})"
+)
+
+
+def find_assignment(text: str, lowered: str) -> int | None:
+    for start in _mentions(text, lowered):
+        keyword = _KEYWORD.match(text, start)
+        given = keyword and _GIVEN().match(text, keyword.end())
+        if keyword and given and _leaks(keyword, given):
+            return start
+    return _find_in_column(text, lowered) if "|" in text else None
+
+
+def _mentions(text: str, lowered: str) -> Iterator[int]:
+    # A dash or an emoji here and there is no reason to look for words of other scripts.
+    foreign = [] if text.isascii() else [stem for stem in _TRANSLATED if stem[-1] in text]
+    for stems, haystack in ((_STEMS, lowered), (foreign, text)):
+        for stem in stems:
+            start = haystack.find(stem)
+            while start >= 0:
+                yield start
+                start = haystack.find(stem, start + 1)
+
+
+def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
+    value = given["quoted"] or given["bare"]
+    if len(value) < 6 or (given["assigned"] is None and value.isalpha() and len(value) < 12):
+        return False
+    if values.is_pointer(value):
+        return False
+    value = value.rstrip("\\") if given["quote"] else _VALUE_END().sub("", value)
+    text, start, suffix = keyword.string, keyword.start(), given["suffix"]
+    before = text[max(0, start - 40) : start]
+    prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
+    word = keyword[0].lower()
+    if _ABOUT_A_SECRET().search(suffix.lower()):
+        return False
+    if word in ("key", "token", "pass") and _NOT_SECRET().search(before[-16:].lower()):
+        return False
+
+    sign = (given["assigned"] or "").strip()
+    is_flag = prefix.startswith("-") and not value.startswith("-") and not given["closer"]
+    is_variable = keyword[0].isupper() and bool(prefix or suffix or sign == "=")
+    is_password = word.startswith(("pass", "pwd")) or not word.isascii()
+    if word == "pass":
+        sure = prefix.endswith(("_", ".")) or is_flag or (is_variable and sign == "=")
+    elif word == "key":
+        sure = bool(_SECRET_KEY().search(before.lower()))
+    else:
+        sure = is_password or word in ("secret", "token")
+    if " " in value:
+        spoken = word == "passphrase" or (is_password and is_variable)
+        return spoken and "=" in sign and value.isascii() and not values.is_stand_in(value)
+
+    if not sure or suffix:
+        named = is_variable or sure or values.has_both_cases(value)
+        return bool(sign) and named and values.is_random(value)
+    if not (sign or is_flag):
+        quoted = given["quote"] in ("'", '"') and word == "password"
+        if is_password and (given["stated"] or quoted) and _is_password_like(value, 7):
+            return True
+        # After a bare mention, hexadecimal is a commit more often than a secret.
+        plain = bool(given["stated"] or is_variable) and len(value) >= 20
+        return (plain or values.has_both_cases(value)) and values.is_random(value)
+
+    if values.is_random(value) or (is_password and sign != "|" and _is_password_like(value, 6)):
+        return True
+    if values.is_stand_in(value) or values.is_generic(value) or not value.isascii():
+        return False
+    literal = sign != "|" and (given["quote"] in ("'", '"') or (is_variable and sign == "="))
+    if values.has_digit(value) and len(value) >= 12:
+        # `secret: billing-db-2026` names a secret, as a reference must.
+        return literal or value.isalnum() or "=" in sign or (bool(prefix) and sign != "|")
+    if literal or (is_flag and sign == "="):
+        return len(value) >= (8 if is_password else 12)
+    return is_password and value.isalpha() and value.islower() and len(value) >= 16
+
+
+def _is_password_like(value: str, shortest: int) -> bool:
+    """Letters mixed with digits or symbols, as people make up passwords."""
+    mixed = values.has_digit(value) or any(mark in value[:-1] for mark in "!@#$%^&")
+    return (
+        len(value) >= shortest
+        and mixed
+        and value.isascii()
+        and " " not in value
+        and any(map(str.isalpha, value))
+        and not values.is_stand_in(value)
+    )
+
+
+def _find_in_column(text: str, lowered: str) -> int | None:
+    """A table with a column headed Password, Token or the like."""
+    for head in _TABLE_HEAD().finditer(lowered):
+        line_start = lowered.rfind("\n", 0, head.start()) + 1
+        column = lowered.count("|", line_start, head.start()) + 1
+        offset = head.start(1) + 1
+        for row in text[offset : head.end(1)].split("\n"):
+            value = "".join(row.split("|")[column : column + 1]).strip(" `*")[:200]
+            if " " not in value and values.is_random(value):
+                return offset
+            if "pass" in head[0][:16] and _is_password_like(value, 7):
+                return offset
+            offset += len(row) + 1
+    return None

@@ -1,0 +1,66 @@
+"""Tells a secret's value from what people write in its place."""
+
+import re
+
+from handsoff.baton.patterns import lazy
+
+_POINTER = lazy(
+    r"""
+      \$(?:[{(]|[A-Z_][A-Z0-9_]*+(?![a-z])|[a-z_]+[0-9]?$|env:|[a-z]+(?:[A-Z][a-z]+)+$)  # variable
+    | [{<] | \#\{ | %[\w(]+[%)] | \[[A-Za-z _-]+\] | \[[^\]]*\]\(   # a template slot, a link
+    | (?:\.{1,2}|~)/ | /[a-z.][a-z0-9._-]+/ | [A-Za-z]:\\           # a path
+    | [a-z][a-z_.-]{2,}/[a-z][a-z0-9_.-]+(?:[/\#]|$)
+    | [\w/.-]+\.(?:json|ya?ml|env|txt|pem|key|pub|toml|md|p12|gpg|age|py|[jt]sx?|go|rs)(?::\d+)?$
+    | [a-z][a-z0-9+-]*://                                           # a link or a store
+    | (?i:env|file|vault|arn|op|ssm|aws|gcp|k8s|keychain|keyring|1password|sops|pass|sha256):
+    | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+(?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}  # a call, a type
+      (?:[(\[](?:$|\)|[a-z_]*+[0-9]*+(?:[,.)\](]|$))|<[A-Z][a-z]++(?:[<>,]|$))
+    | (?:process|os|self|this|config|settings|secrets|env|var|req|request|args|import)\.[\w.]+$
+    | [A-Z][A-Z0-9]{0,11}(?:_[A-Z]+[0-9]{0,2}[A-Z]?|_[0-9]{1,4})+$  # the name of a variable
+    | .*(?:\.\.\.|\*\*\*|[xX]{5}|\$\{|\{\{|<[a-z_ -]{3,}>)          # shortened, masked or filled in
+    """,
+    re.X,
+)
+_DUMMY = lazy(
+    r"(?<![a-z])(?:test|testing|dev|local|dummy|fake|mock|sample|example|placeholder|redacted"
+    r"|change.?(?:me|it|this)|replace|your|unused|unset|none|null|todo|tbd|insecure|hidden|masked)"
+    r"(?![a-z])"
+    r"|^(?:1password|argon2(?:id)?|pbkdf2|(?:scram-)?sha-?\d+|base64|oauth2|auth0|[hre]s256"
+    r"|ed25519|x+|0+|\*+|required|optional|disabled|undefined|string|true|false|postgres"
+    r"|\d{4}-\d\d-\d\d.*|\d+[+-]?-?(?:char|bit|byte|digit|day|hour|min|token)\w*)$"
+)
+_GENERIC = lazy(r"pass|pwd|^pw$|secret|token|key|^(?:guest|admin|root|user)$")
+_SWITCH = lazy(r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])")
+_WORD = lazy(r"[A-Z]?[a-z]{0,2}[aeiou][a-z]+")
+
+
+def is_random(value: str) -> bool:
+    """Whether letters, cases and digits alternate as no word or name has them."""
+    if len(value) < 12 or is_pointer(value):
+        return False
+    switches = len(_SWITCH().findall(value))
+    in_words = sum(len(word) for word in _WORD().findall(value) if len(word) > 3)
+    return switches >= max(4, min(len(value), 64) // 6) and in_words < 0.6 * len(value)
+
+
+def is_pointer(value: str) -> bool:
+    """A variable, a path, a piece of code or a masked value: it says where, not what."""
+    return _POINTER().match(value) is not None
+
+
+def is_stand_in(value: str) -> bool:
+    """A pointer, or a value that says it is not real."""
+    return is_pointer(value) or (bool(_DUMMY().search(value.lower())) and not is_random(value))
+
+
+def is_generic(value: str) -> bool:
+    """A word such as `password` or `my-secret`, as examples have in place of a value."""
+    return not has_digit(value) and bool(_GENERIC().search(value.lower())) and not is_random(value)
+
+
+def has_digit(value: str) -> bool:
+    return any(map(str.isdigit, value))
+
+
+def has_both_cases(value: str) -> bool:
+    return value != value.lower() and value != value.upper()

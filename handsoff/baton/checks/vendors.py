@@ -1,0 +1,81 @@
+"""Keys and tokens that their issuers give a shape of their own."""
+
+import re
+import string
+
+from handsoff.baton.checks import values
+from handsoff.baton.patterns import lazy
+
+_SHAPES = {
+    "cloud-key": (
+        r"A(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
+        r"AIza[\w-]{35}",
+        r"ya29\.[\w.-]{20}",
+        r"GOCSPX-[\w-]{20}",
+        r"do[opr]_v1_[a-f0-9]{40}",
+        r"[\w.~-]{3}\dQ~[\w.~-]{31}",
+        r"hv[sb]\.[\w-]{24}",
+    ),
+    "github-token": (r"gh[pousr]_[A-Za-z0-9]{30}", r"github_pat_\w{30}"),
+    "slack-token": (r"(?:xox[abeprs]|xapp)-\d[\w-]{14}", r"xox[abeprs]-[\w-]{20}"),
+    "stripe-key": (r"[sr]k_(?:live|test)_[A-Za-z0-9]{16}", r"whsec_[A-Za-z0-9]{24}"),
+    "model-key": (
+        r"sk-(?:ant-[a-z]+\d\d|proj|svcacct|admin|or-v1)-[\w-]{20}",
+        r"sk-[A-Za-z0-9]{20}",
+        r"(?:hf|gsk|r8)_[A-Za-z0-9]{30}",
+        r"(?:xai|pplx)-[A-Za-z0-9]{40}",
+    ),
+    "jwt": (r"eyJ[\w-]{8,400}+\.[\w-]{2,8000}+\.[\w-]{8}",),
+    "private-key": (
+        r"AGE-SECRET-KEY-1[A-Z0-9]{20}",
+        r"LS0tLS1CRUdJTi[\w]{0,16}?(?:UFJJVkFU|BQUklWQVRF|IFBSSVZB)",
+    ),
+    "service-token": (
+        r"gl(?:pat|rt|dt|ptt)-[\w-]{20}",
+        r"npm_[A-Za-z0-9]{36}",
+        r"pypi-Ag[\w-]{40}",
+        r"dckr_pat_[\w-]{20}",
+        r"SG\.[\w-]{16,32}\.[\w-]{20}",
+        r"shp(?:at|ca|pa|ss)_[a-f0-9]{32}",
+        r"(?:lin_api|sbp|ntn|glsa|sntry[su])_[A-Za-z0-9]{30}",
+        r"sb_secret_[\w-]{20}",
+        r"dapi[a-f0-9]{32}",
+        r"ATATT3[\w-]{30}",
+        r"tskey-[a-z]+-[\w-]{20}",
+        r"(?:bot)?\d{8,10}:AA[\w-]{33}",
+    ),
+}
+# A token starts a word, or follows an escaped newline or `%3D`.
+_START = r"(?<![A-Za-z0-9])(?:n(?<=\\n)|3D(?<=%3D)|20(?<=%20))?"
+_TOKEN = lazy(
+    _START
+    + "(?:"
+    + "|".join(f"({'|'.join(shapes)})" for shapes in _SHAPES.values())
+    + r"|(sk-[\w-]{20,200}))",
+    re.A,
+)
+_RULES = [f"secret-{name}" for name in (*_SHAPES, "model-key")]
+
+_TOKEN_BYTES = (string.ascii_letters + string.digits + "_-.:~").encode()
+_RUNS = bytes(ord("x") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
+_SHORTEST = b"x" * 20
+
+
+def find_vendor_token(text: str) -> tuple[str, int] | None:
+    # Only a long unbroken run can hold a token, and `find` is far quicker at those than `re`.
+    runs = text.encode("ascii", "replace").translate(_RUNS) + b" "
+    start = runs.find(_SHORTEST)
+    while start >= 0:
+        end = runs.find(b" ", start)
+        for token in _TOKEN().finditer(text, start, end):
+            if _is_real(token):
+                return _RULES[(token.lastindex or 1) - 1], token.start()
+        start = runs.find(_SHORTEST, end)
+    return None
+
+
+def _is_real(token: re.Match[str]) -> bool:
+    if token.lastindex == len(_RULES):  # a bare `sk-` also starts ordinary slugs
+        return values.is_random(token[0])
+    tail = token[0][-14:].lower()
+    return bool(tail.strip("x-_")) and "your" not in tail and "-here" not in tail
