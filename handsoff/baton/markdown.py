@@ -61,7 +61,7 @@ def decode(text: str | bytes, limit: int) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise not_utf8(f"line {line}") from None
     if not text or text.isspace():
         raise FormatRefused(

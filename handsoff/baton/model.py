@@ -67,12 +67,14 @@ class Baton(BaseModel):
     @classmethod
     def _from_sections(cls, bodies: list[str]) -> Self:
         true_now, next_action, traps, evidence, references = bodies
-        return cls(
-            true_now=true_now,
-            next_action=next_action,
-            traps=traps,
-            evidence=evidence,
-            references=parse_references(references),
+        return cls.model_validate(
+            {
+                "true_now": true_now,
+                "next_action": next_action,
+                "traps": traps,
+                "evidence": evidence,
+                "references": parse_references(references),
+            }
         )
 
     def sections(self) -> dict[str, str]:
@@ -116,7 +118,7 @@ class Baton(BaseModel):
         for number, (reference, line) in enumerate(zip(self.references, lines, strict=True), 1):
             if (size := byte_size("References", line)) > MAX_REFERENCE_BYTES:
                 raise too_long(f"reference {number}", size, MAX_REFERENCE_BYTES)
-            if not reference.reads_back():
+            if not reference.reads_back(line):
                 raise FormatRefused(
                     "A reference would not read back as it was given.",
                     f"reference {number}: its parts do not fit `{GRAMMAR}`",

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from handsoff.baton.markdown import BULLET, make_safe
+from handsoff.baton.markdown import BULLET, make_safe, tidy
 from handsoff.baton.model import Baton
 from handsoff.baton.patterns import lazy
 from handsoff.baton.placeholders import says_something
@@ -63,7 +63,7 @@ def _add_references(
     references: tuple[Reference, ...], lines: tuple[str, ...]
 ) -> tuple[Reference, ...]:
     """Each new reference once. They take the place of references that are only placeholders."""
-    added = [reference for line in lines for reference in parse_references(make_safe(line))]
+    added = [Reference(**fields) for line in lines for fields in parse_references(tidy(line))]
     if not added:
         return references
     kept = [reference for reference in references if says_something(reference.target)]

@@ -35,7 +35,7 @@ class Reference(BaseModel):
     @classmethod
     def parse(cls, line: str) -> Self:
         """Read one line, with or without its bullet. Never raises."""
-        return cls(**_fields(line))
+        return cls(**_fields(plain_newlines(line).replace("\n", " ").strip(BLANK)))
 
     def to_markdown(self) -> str:
         """The line, without a newline."""
@@ -53,13 +53,14 @@ class Reference(BaseModel):
             return "check"
         return "note" if self.note and offset >= end - len(self.note) else "target"
 
-    def reads_back(self) -> bool:
+    def reads_back(self, line: str) -> bool:
         """False if a part holds the grammar's own marks, as a target with ` -- ` in it does."""
-        return bool(self.target) and _fields(self.to_markdown()) == self.__dict__
+        whole = line and line == line.strip(BLANK) and "\n" not in line and "\r" not in line
+        return bool(whole) and _fields(line) == self.__dict__
 
 
-def parse_references(text: str) -> tuple[Reference, ...]:
-    """The references in a section. An indented line with no bullet continues the one above."""
+def parse_references(text: str) -> list[dict[str, Any]]:
+    """The fields of each reference in a section. An indented line continues the one above."""
     entries: list[list[str]] = []
     for line in text.split("\n"):
         if not (said := line.strip(BLANK)):
@@ -69,11 +70,10 @@ def parse_references(text: str) -> tuple[Reference, ...]:
             entries[-1].append(said)
         else:
             entries.append([said])
-    return tuple([Reference.parse(" ".join(entry)) for entry in entries])
+    return [_fields(" ".join(entry)) for entry in entries]
 
 
 def _fields(line: str) -> dict[str, Any]:
-    line = plain_newlines(line).replace("\n", " ").strip(BLANK)
     head = _HEAD.match(line)
     if head is None or head.end() == len(line):
         if line.startswith(("* ", "+ ")):

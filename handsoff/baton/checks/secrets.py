@@ -20,8 +20,8 @@ _URL_SECRET = lazy(
     r"([\w%+/-]{20,200})"
 )
 _AUTHORIZATION = lazy(
-    r"""authorization[\\"'`*\]]{0,4}+ ?[:=,|]?[ \\"'`*]{1,6}+(?:(basic|bearer|token|bot|apikey) ++)?"""
-    r"([\w+/=.~|:-]{8,200}+)"
+    r"""authorization[\\"'`*\]]{0,4}+ ?[:=,|]?[ \\"'`*]{1,6}+"""
+    r"(?:(basic|bearer|token|bot|apikey) ++)?([\w+/=.~|:-]{8,200}+)"
 )
 _BEARER = lazy(r"bearer[ :]++`?([\w+/=.~|-]{12,200}+)")
 _COOKIE = lazy(r"""cookie[\\"'*]{0,3}+:([^\n]{1,1000}+)""")

@@ -13,7 +13,8 @@ _POINTER = lazy(
     | [\w/.-]+\.(?:json|ya?ml|env|txt|pem|key|pub|toml|md|p12|gpg|age|py|[jt]sx?|go|rs)(?::\d+)?$
     | [a-z][a-z0-9+-]*://                                           # a link or a store
     | (?i:env|file|vault|arn|op|ssm|aws|gcp|k8s|keychain|keyring|1password|sops|pass|sha256):
-    | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+(?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}  # a call, a type
+    | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+                  # a call, a type
+      (?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}
       (?:[(\[](?:$|\)|[a-z_]*+[0-9]*+(?:[,.)\](]|$))|<[A-Z][a-z]++(?:[<>,]|$))
     | (?:process|os|self|this|config|settings|secrets|env|var|req|request|args|import)\.[\w.]+$
     | [A-Z][A-Z0-9]{0,11}(?:_[A-Z]+[0-9]{0,2}[A-Z]?|_[0-9]{1,4})+$  # the name of a variable
