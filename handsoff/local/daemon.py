@@ -30,6 +30,9 @@ if os.fork():
     os._exit(0)
 fcntl.lockf(int(sys.argv[1]), fcntl.LOCK_EX | fcntl.LOCK_NB)
 signal.pthread_sigmask(signal.SIG_SETMASK, [])
+for number in signal.valid_signals():
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, signal.SIG_DFL)
 os.execv(sys.argv[2], sys.argv[2:])
 """
 

@@ -87,7 +87,9 @@ class _Use:
 
     async def _had_client(self) -> bool:
         async with self._redis.pipeline() as both:
-            clients, stats = await both.client_list().info("stats").execute()
+            both.client_list()
+            both.info("stats")
+            clients, stats = await both.execute()
         own = {client["id"] for client in clients if client["name"] == WORKER_NAME}
         # A command that came and went between two looks shows only in the count.
         connections: int = stats["total_connections_received"]

@@ -1,0 +1,91 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import redis
+
+import handsoff
+from handsoff.local import daemon, server
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def kill(pid):
+    os.kill(pid, 9)
+    until(lambda: is_gone(pid))
+
+
+def ask(home, *command):
+    with redis.Redis.from_url(server.url(home), socket_timeout=10) as client:
+        return client.execute_command(*command)
+
+
+def python(code, **options):
+    """Start `code` in a new process, with `server` imported and `home` set."""
+    start = "from handsoff.local import paths, server; home = paths.home()\n"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-P", "-c", start + code], **pipes | options)
+
+
+def warm_pids(home):
+    return [pid for lock in home.glob("warm/*.lock") if (pid := daemon.holder(lock))]
+
+
+class Install:
+    """A copy of the package in `folder`, with reporting_app.py for its CLI."""
+
+    def __init__(self, folder, home):
+        self.home = home
+        source, package = Path(handsoff.__file__).parent, folder / "handsoff"
+        shutil.copytree(source / "local", package / "local")
+        for name in ("__init__.py", "__main__.py", "errors.py"):
+            shutil.copy(source / name, package)
+        self.app = package / "cli" / "app.py"
+        (package / "cli" / "__pycache__").mkdir(parents=True)
+        (package / "__pycache__").mkdir()
+        (package / "local" / "__pycache__").mkdir(exist_ok=True)
+        (package / "local" / "warm" / "__pycache__").mkdir(exist_ok=True)
+        shutil.copy(Path(__file__).with_name("reporting_app.py"), self.app)
+        self.command = [sys.executable, "-P", "-m", "handsoff"]
+        os.environ["PYTHONPATH"] = str(folder)
+        os.environ["HANDSOFF_WARM"] = "1"  # TEMP
+
+    def start(self, *arguments, env=(), **options):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        env = os.environ | dict(env)
+        return subprocess.Popen([*self.command, *arguments], env=env, **pipes | options)
+
+    def run(self, *arguments, input=b"", **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(input if process.stdin else None, timeout=60)
+        return process.returncode, out, err
+
+    def where(self, *arguments, **options):
+        """Whether a call runs warm or cold."""
+        status, out, err = self.run(*arguments or ["where"], **options)
+        assert (status, err) == (0, b"")
+        return out.split()[0].decode()
+
+    def begin(self, *arguments, **options):
+        """Start a warm call that says where it is. Gives the launcher and the child's pid."""
+        launcher = self.start(*arguments, **options)
+        place, _, pid = launcher.stdout.readline().split()
+        assert place == b"warm"
+        return launcher, int(pid)
