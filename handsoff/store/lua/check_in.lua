@@ -1,0 +1,25 @@
+-- Keeps a session's work: renews every leg that it holds, and reports all that concerns it.
+-- In: resume (also carry on with lapsed work that nobody took); heard (the agent itself is active).
+-- Events: resume.
+local COURT_LISTED = 50
+
+local works = {}
+for _, id in ipairs(redis.call('ZRANGE', key.legs(call.session), 0, -1)) do
+  local work = load(id)
+  -- After an offer, nothing renews the giver's lease for it.
+  if work.state == 'held' or (call.resume and work.state == 'dropped') then carry_on(work, call.heard) end
+  commit(work)
+  works[#works + 1] = record_of(work)
+end
+if call.heard and meta.format then mark_seen() end
+flush()
+
+local court = {}
+for _, id in ipairs(redis.call('ZRANGE', key.court(call.handle), 0, COURT_LISTED - 1)) do
+  local work = load(id)
+  if work.offered_to == call.handle and not is_reserved(work) and not is_own_offer(work) then
+    court[#court + 1] = record_of(work)
+  end
+end
+return reply({count = redis.call('ZCARD', key.court(call.handle))}, nil,
+  {works = json_list(works), court = json_list(court), notices = json_list(unread_notices())})

@@ -1,0 +1,20 @@
+-- Sends a note about a work, without moving it: to whoever has it, to a handle, or to all.
+-- In: ref, text; to | all.
+-- Events: note.
+local RECENT = 14 * DAY
+
+return transition_on_work(function(work)
+  local to = call.to or (not call.all and (work.offered_to or work.carrier)) or nil
+  local entry = emit(work, 'note', {text = call.text, to = to, all = call.all})
+  if work.carrier and owns_leg(work) then renew_lease(work, true) end
+  if call.all then
+    local handles = without(redis.call('ZRANGE', key.handles, NOW - RECENT, '+inf', 'BYSCORE'), call.handle)
+    for _, handle in ipairs(handles or {}) do tell(entry, handle) end
+    return {count = #(handles or {})}
+  end
+  if not to then return {count = 0} end
+  -- A note for the carrier is for its session, and not for a namesake.
+  tell(entry, to, not call.to and not work.offered_to and work.session or nil)
+  return {count = 1, to = to, receiver_waiting = is_waiting(to),
+    receiver_seen_at = tonumber(redis.call('ZSCORE', key.handles, to))}
+end)

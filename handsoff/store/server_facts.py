@@ -1,0 +1,58 @@
+"""What a server says of itself, and whether handsoff can trust it with work."""
+
+import re
+from typing import NamedTuple
+
+from handsoff.errors import Unreachable
+
+_FIELD = re.compile(
+    rb"\n(redis_version|maxmemory|maxmemory_policy|aof_enabled|connected_slaves):(\S+)"
+)
+
+
+class ServerFacts(NamedTuple):
+    version: str
+    evicts: str | None
+    """The eviction policy, if it could delete our keys."""
+    appends: bool
+    fsync: str | None
+    """None where the server will not say."""
+    replicas: int
+
+    @classmethod
+    def from_info(cls, info: bytes, fsync: bytes | None = None) -> "ServerFacts":
+        fields = {name.decode(): value.decode() for name, value in _FIELD.findall(b"\n" + info)}
+        policy = fields.get("maxmemory_policy", "noeviction")
+        limited = fields.get("maxmemory", "0") != "0"
+        return cls(
+            version=fields.get("redis_version", "0"),
+            evicts=policy if limited and policy != "noeviction" else None,
+            appends=fields.get("aof_enabled") == "1",
+            fsync=fsync.decode() if fsync else None,
+            replicas=int(fields.get("connected_slaves", "0")),
+        )
+
+    @property
+    def caveat(self) -> str | None:
+        """Why a write that this server acknowledged may not be on disk yet."""
+        if not self.appends:
+            return "in memory only: the server has appendonly off"
+        if self.fsync not in (None, "always"):
+            return f"not yet on disk: the server has appendfsync {self.fsync}"
+        return None
+
+    def require_usable(self, where: str) -> None:
+        if int(self.version.partition(".")[0]) < 7:
+            raise Unreachable(
+                "The server is too old for handsoff.",
+                f"{where} runs Redis {self.version}; handsoff needs Redis 7.0 or later, or Valkey",
+                "upgrade the server, or unset HANDSOFF_URL to use the embedded relay",
+                code="server_too_old",
+            )
+        if self.evicts:
+            raise Unreachable(
+                "The server could delete your work when it runs short of memory.",
+                f"{where} has maxmemory-policy {self.evicts}",
+                "set maxmemory-policy to noeviction on the server",
+                code="server_evicts",
+            )

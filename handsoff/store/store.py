@@ -1,0 +1,82 @@
+"""One caller's way into one workspace: sends a script and reads its reply."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from handsoff.errors import Unreachable
+from handsoff.store import keys
+from handsoff.store.link import Link
+from handsoff.store.records import Reply
+from handsoff.store.refusals import error_for
+from handsoff.store.steps import Command, Steps
+
+
+def request_id() -> str:
+    return os.urandom(8).hex()
+
+
+@dataclass(frozen=True)
+class Store:
+    link: Link
+    workspace: str
+    caller: Mapping[str, str | None]
+    """Sent with every call: handle, session, terminal, person; and a Leg's token and writer."""
+    flags: str = ""
+    """The --as and -w that a command named in a fix must repeat."""
+
+    def raw(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[bytes]:
+        """Runs `lua/SCRIPT.lua`, whose header lists its arguments."""
+        call = {"act": script, "request": request_id(), **self.caller, **args}
+        # Lua has no use for null or for an empty list, and takes both as true.
+        sent = {name: value for name, value in call.items() if value or _is_zero(value)}
+        answer = yield from self.link.run_script(script, self.workspace, orjson.dumps(sent), body)
+        if answer.startswith(b'{"outcome":{"refused":"newer_format"'):
+            self.accept(Reply.model_validate_json(answer), args)
+        return answer
+
+    def ask(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[Reply]:
+        """The same, with its reply read. A refusal is in the reply."""
+        return Reply.model_validate_json((yield from self.raw(script, body, **args)))
+
+    def call(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[Reply]:
+        """As `ask`, but a refusal is raised."""
+        return self.accept((yield from self.ask(script, body, **args)), args)
+
+    def accept(self, reply: Reply, args: Mapping[str, object]) -> Reply:
+        if reply.outcome.refused:
+            raise error_for(reply, {**self.caller, **args}, self.workspace, self.flags)
+        return reply
+
+    def block(self, cursors: Mapping[str, str], milliseconds: int) -> Steps[bool]:
+        """Sleeps until one of the streams has an entry past its cursor, or the time is up."""
+        streams = (*cursors, *cursors.values())
+        read = Command(("XREAD", "COUNT", 1, "BLOCK", milliseconds, "STREAMS", *streams), True)
+        return bool((yield from self.link.send(read)))
+
+    def key(self, name: str, *parts: str) -> str:
+        return keys.key(self.workspace, name, *parts)
+
+    def register(self) -> Steps[None]:
+        """Lists the workspace, if this user may. For one who may not, a worker does."""
+        yield from self._unless_forbidden(Command(("SADD", keys.WORKSPACES, self.workspace)))
+
+    def workspaces(self) -> Steps[list[str]]:
+        """The workspaces that this user can know of."""
+        names = yield from self._unless_forbidden(Command(("SMEMBERS", keys.WORKSPACES)))
+        return sorted({self.workspace, *(name.decode() for name in names or ())})
+
+    def _unless_forbidden(self, command: Command) -> Steps[Any]:
+        try:
+            return (yield from self.link.send(command))
+        except Unreachable as error:
+            if error.code != "forbidden":
+                raise
+            return None
+
+
+def _is_zero(value: object) -> bool:
+    return value == 0 and value is not False
