@@ -102,6 +102,11 @@ class Unreachable(HandsoffError):
     exit_code = 5
     code = "unreachable"
 
+    @property
+    def is_passing(self) -> bool:
+        """Whether waiting may cure it, as against a wrong login or an unfit server."""
+        return self.code in ("unreachable", "server_read_only", "server_full", "server_disk")
+
 
 class SavePending(Unreachable):
     """The relay is out of reach; the save is kept on this machine and will be sent."""

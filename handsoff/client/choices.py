@@ -1,0 +1,42 @@
+"""Arguments that must be one of a few values, or that exclude each other."""
+
+from typing import Any, get_args
+
+from handsoff.client import names
+from handsoff.errors import UsageError
+from handsoff.store.records import Phase
+
+
+def one_of(what: str, value: str | None, choices: tuple[str, ...]) -> str | None:
+    if value is not None and value not in choices:
+        listed = ", ".join(choices)
+        raise UsageError(f"There is no such {what}.", f"a {what} is one of {listed}", "choose one")
+    return value
+
+
+def phase(name: str | None) -> str | None:
+    return one_of("phase", name, get_args(Phase))
+
+
+def priority(level: int | None) -> int | None:
+    if level is not None and not -1000 <= level <= 1000:
+        raise UsageError(
+            "That priority is out of range.",
+            "a priority is from -1000 to 1000, and the higher goes first",
+            "use one like 10",
+        )
+    return level
+
+
+def placement(*, ready: bool, to: str | None = None, turn: str | None = None) -> dict[str, Any]:
+    if ready + (to is not None) + (turn is not None) > 1:
+        raise UsageError(
+            "Work can go to only one place.",
+            "--ready (which --after implies), --to and --turn exclude each other",
+            "give one of them",
+        )
+    return {
+        "ready": ready,
+        "to": None if to is None else names.handle(to),
+        "turn": None if turn is None else names.handle(turn),
+    }

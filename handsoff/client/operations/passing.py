@@ -1,0 +1,141 @@
+"""Pass work from one carrier to the next: offers, turns, the pool, and the catch."""
+
+from contextlib import suppress
+from typing import Any
+
+from handsoff.baton import Baton
+from handsoff.client import choices, names, revisions, texts
+from handsoff.client.context import Context
+from handsoff.client.durations import Duration, lease_ms, to_ms
+from handsoff.client.results import Brief, Passed, Receiver
+from handsoff.errors import HandsoffError
+from handsoff.store.records import Phase, Reply, Work
+from handsoff.store.steps import INTERRUPTS, Steps
+from handsoff.store.store import request_id
+
+
+def _passed(reply: Reply, to: str, caveat: str | None = None) -> Passed:
+    rev, leg, receiver = reply.outcome.rev, reply.the_work.leg, Receiver.of(reply, to)
+    return Passed(work=reply.the_work, rev=rev, leg=leg, receiver=receiver, caveat=caveat)
+
+
+def offer(
+    context: Context,
+    ref: str,
+    *,
+    to: str,
+    baton: Baton | str | bytes | None = None,
+    expires: Duration | None = None,
+    if_rev: int | None = None,
+    reserve: str | None = None,
+) -> Steps[Passed]:
+    """Offers the work to a handle, saving `baton` in the same step if one is given.
+
+    `reserve` names the one session of that handle that may catch it.
+    """
+    ref, to = names.ref(ref), names.handle(to)
+    args: dict[str, Any] = {
+        "ref": ref,
+        "to": to,
+        "expires_ms": None if expires is None else to_ms("expiry", expires),
+        "reserve": reserve and names.session(reserve),
+    }
+    if baton is None:
+        return _passed((yield from context.call("offer", **args)), to)
+    prepared = yield from context.checked("offer", ref, lambda: revisions.prepare(baton))
+    args |= prepared.args | {"if_rev": if_rev}
+    return _passed((yield from context.call("offer", prepared.payload, **args)), to, context.caveat)
+
+
+def withdraw(context: Context, ref: str) -> Steps[Work]:
+    """Takes back an offer."""
+    return (yield from context.call("withdraw", ref=names.ref(ref))).the_work
+
+
+def decline(context: Context, ref: str, reason: str) -> Steps[Work]:
+    """Turns down an offer. It goes back to its giver, or drops if the giver's leg is over."""
+    ref = names.ref(ref)
+    why = yield from context.checked("decline", ref, lambda: texts.required("reason", reason))
+    return (yield from context.call("decline", ref=ref, reason=why)).the_work
+
+
+def flip(
+    context: Context,
+    ref: str,
+    to: str,
+    reason: str,
+    *,
+    phase: Phase | None = None,
+    take: bool = False,
+) -> Steps[Passed]:
+    """Puts the work in a handle's court and ends the leg. With `take`, whoever has it."""
+    ref, to = names.ref(ref), names.handle(to)
+    why = yield from context.checked("flip", ref, lambda: texts.required("reason", reason))
+    reply = yield from context.call(
+        "flip", ref=ref, to=to, reason=why, phase=choices.phase(phase), take=take
+    )
+    return _passed(reply, to)
+
+
+def release(
+    context: Context, ref: str, reason: str | None = None, *, take: bool = False
+) -> Steps[Work]:
+    """Gives the work back to the pool. With `take`, whoever has it."""
+    ref = names.ref(ref)
+    why = yield from context.checked("release", ref, lambda: texts.optional("reason", reason))
+    return (yield from context.call("release", ref=ref, reason=why, take=take)).the_work
+
+
+def catch(
+    context: Context,
+    ref: str | None = None,
+    *,
+    take: bool = False,
+    reason: str | None = None,
+    lease: Duration | None = None,
+) -> Steps[Brief]:
+    """Catches the named work; with no name, the oldest offer or else the only dropped work."""
+    args: dict[str, Any] = {"lease_ms": lease_ms(lease), "default_lease": lease is None}
+    if ref is not None:
+        name = names.ref(ref)
+        why = yield from context.checked("catch", name, lambda: texts.optional("reason", reason))
+        args |= {"ref": name, "take": take, "reason": why}
+    return (yield from _start_leg(context, "catch", args))
+
+
+def claim(
+    context: Context,
+    ref: str | None = None,
+    *,
+    label: str | None = None,
+    lease: Duration | None = None,
+) -> Steps[Brief]:
+    """Takes work from the pool: the named work, or the next by priority and then age."""
+    args = {
+        "ref": None if ref is None else names.ref(ref),
+        "label": label and names.label(label),
+        "lease_ms": lease_ms(lease),
+    }
+    return (yield from _start_leg(context, "claim", args))
+
+
+def _start_leg(context: Context, script: str, args: dict[str, Any]) -> Steps[Brief]:
+    request = request_id()
+    try:
+        return Brief.of((yield from context.call(script, request=request, **args)))
+    except INTERRUPTS:
+        yield from call_off(context, request)
+        raise
+
+
+def call_off(context: Context, request: str) -> Steps[None]:
+    """For a catch that was interrupted, and so may or may not have run."""
+    with suppress(HandsoffError):
+        yield from context.store.ask("undo", undoes=request)
+
+
+def undo_catch(context: Context, brief: Brief) -> Steps[bool]:
+    """Puts the work back as it was, because the brief could not be delivered."""
+    if brief.again:
+        return False
+    return (yield from context.store.call("undo", undoes=brief.token)).outcome.undone
