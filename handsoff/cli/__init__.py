@@ -1,0 +1,1 @@
+"""The commands: thin Typer functions that call the client and print a view."""

@@ -1,0 +1,137 @@
+"""Finds the commands, runs one, and turns whatever stops it into a message and an exit code."""
+
+import os
+import pkgutil
+import signal
+import sys
+from functools import cache
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+import handsoff
+from handsoff.baton import is_clean
+from handsoff.cli import output
+from handsoff.cli.registry import COMMANDS, GROUPS
+from handsoff.errors import HandsoffError, UsageError
+
+
+def _import_all(package: str) -> None:
+    for module in pkgutil.iter_modules(import_module(package).__path__):
+        import_module(f"{package}.{module.name}")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        output.say(f"handsoff {handsoff.__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """A relay through which coding agents and people pass work."""
+
+
+@cache
+def commands() -> list[str]:
+    _import_all("handsoff.cli")
+    return sorted(COMMANDS, key=lambda name: GROUPS.index(COMMANDS[name].group))
+
+
+@cache
+def build(only: str | None = None) -> Any:
+    """The Click command for one name, which is much quicker to make than the group of them all."""
+    app = typer.Typer(
+        add_completion=only is None,
+        context_settings={"help_option_names": ["--help", "-h"]},
+        rich_markup_mode="markdown",
+    )
+    if only is None:
+        app.callback(epilog="Example: `handsoff demo` shows a relay at work.")(_top)
+    for name in [only] if only else commands():
+        entry = COMMANDS[name]
+        app.command(
+            name,
+            rich_help_panel=entry.group,
+            epilog=f"Example: `handsoff {entry.example}`",
+            context_settings={"help_option_names": ["--help", "-h"], **entry.settings},
+        )(entry.callback())
+    return typer.main.get_command(app)
+
+
+def preload() -> None:
+    """Imports and builds all that commands need, for a warm process to fork from."""
+    from handsoff.store import records, scripts
+
+    _import_all("handsoff.views")
+    import_module("handsoff.client.relay")
+    for name in commands():
+        build(name)
+    for name in scripts.names():
+        scripts.script(name, shebang=True)
+    for model in records.Record.__subclasses__():
+        model.model_rebuild()
+
+
+def _stop(number: int, frame: object) -> None:
+    # As an exception, so that a catch under way is undone and a waiter says that it has left.
+    raise SystemExit(128 + number)
+
+
+def _usage(error: typer.TyperException, name: str | None) -> UsageError:
+    said = " ".join(error.format_message().split())
+    return UsageError(
+        "That is not how the command is used.",
+        said.rstrip(".") if is_clean(said) else "an argument is not one that the command takes",
+        f"see `handsoff {name + ' ' if name else ''}--help`",
+    )
+
+
+def _unexpected(error: Exception) -> HandsoffError:
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        return HandsoffError(
+            "The system refused an operation.", f"{where}{error.strerror or error}", "correct that"
+        )
+    # Its text could quote a baton, so only its kind is shown.
+    return HandsoffError(
+        "handsoff met something that it did not expect.",
+        type(error).__name__,
+        "run it again with HANDSOFF_DEBUG=1 and report the traceback",
+        code="unexpected",
+    )
+
+
+def main(argv: list[str]) -> int:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _stop)
+    name = argv[0] if argv and argv[0] in commands() else None
+    try:
+        if name:
+            code = build(name).main(argv[1:], f"handsoff {name}", standalone_mode=False)
+        else:
+            code = build().main(argv or ["--help"], "handsoff", standalone_mode=False)
+        return int(code or 0)
+    except typer.TyperException as error:
+        failure: HandsoffError = _usage(error, name)
+    except (typer.Abort, KeyboardInterrupt):
+        return 130
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except Exception as error:
+        if os.environ.get("HANDSOFF_DEBUG"):
+            raise
+        failure = _unexpected(error)
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()
+    output.refuse(failure, as_json="--json" in argv)
+    return failure.exit_code

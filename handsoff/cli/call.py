@@ -1,0 +1,61 @@
+"""One run of a command: who calls, in which workspace, and how they want the answer."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from handsoff.cli import output
+
+if TYPE_CHECKING:
+    from handsoff.client.pending import Sent
+    from handsoff.client.relay import Relay
+    from handsoff.client.results import Brief
+
+
+class Call:
+    def __init__(self, handle: str | None, workspace: str | None, as_json: bool) -> None:
+        self.handle = handle
+        self.workspace = workspace
+        self.as_json = as_json
+
+    @cached_property
+    def relay(self) -> "Relay":
+        # Imported here, since the commands that only handle text need no Redis.
+        from handsoff.client import identity, settings
+        from handsoff.client.relay import Relay
+
+        who = identity.resolve(settings.load(), self.handle, None)
+        return Relay(self.workspace, who=who, on_sent=self._tell_sent)
+
+    @property
+    def flags(self) -> str:
+        """The --as and -w that a command which we print must repeat."""
+        return self.relay.subject.store.flags
+
+    def answer(self, text: str, data: object) -> None:
+        if self.as_json:
+            output.say_json(data)
+        else:
+            output.say(text)
+
+    def deliver(self, brief: "Brief", more: str = "", **fields: object) -> None:
+        """Prints a catch's brief. If it cannot be delivered, the catch is undone."""
+        from handsoff.views import brief as view
+
+        try:
+            if self.as_json:
+                output.say_json(view.as_json(brief) | fields)
+            else:
+                output.say(more + view.text(brief, self.flags))
+        except BaseException:
+            if self.relay.undo_catch(brief):
+                output.warn(f"The brief could not be delivered, so {brief.work.ref} was put back.")
+            raise
+
+    def close(self) -> None:
+        if "relay" in self.__dict__:
+            self.relay.disconnect()
+
+    def _tell_sent(self, sent: "Sent") -> None:
+        from handsoff.views import receipts
+
+        output.warn(receipts.sent(sent))

@@ -1,0 +1,80 @@
+"""How a function becomes a command, with the options that every command takes."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
+
+from typer import Argument, Option
+
+from handsoff.cli import output
+from handsoff.cli.call import Call
+from handsoff.errors import HandsoffError
+
+Group = Literal["Carry", "Pass", "Turns and pool", "Read", "Text", "Agents", "Operate"]
+GROUPS: tuple[Group, ...] = get_args(Group)
+
+Function = TypeVar("Function", bound=Callable[..., int | None])
+
+Ref = Annotated[str, Argument(metavar="REF", help="The work's name, such as BILL-52.")]
+Lease = Annotated[
+    str | None, Option(metavar="D", help="The lease's length: 90s, 45m, 2h. By default 30m.")
+]
+Phase = Annotated[str | None, Option(metavar="P", help="planning, in-progress or in-review.")]
+
+
+_COMMON = [
+    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    for name, default, annotation in (
+        ("as_", None, Annotated[str | None, Option("--as", metavar="H", help="Your handle.")]),
+        (
+            "workspace",
+            None,
+            Annotated[str | None, Option("--workspace", "-w", metavar="W", help="The workspace.")],
+        ),
+        ("as_json", False, Annotated[bool, Option("--json", help="Answer in JSON.")]),
+    )
+]
+
+
+class Command(NamedTuple):
+    name: str
+    group: Group
+    example: str
+    function: Callable[..., int | None]
+    settings: dict[str, Any]
+
+    def callback(self) -> Callable[..., int | None]:
+        def run(*, as_: str | None, workspace: str | None, as_json: bool, **own: Any) -> int | None:
+            call = Call(as_, workspace, as_json)
+            try:
+                return self.function(call, **own)
+            except HandsoffError as error:
+                output.refuse(error, as_json=as_json)
+                return error.exit_code
+            finally:
+                call.close()
+
+        parameters = [*list(inspect.signature(self.function).parameters.values())[1:], *_COMMON]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        run.__doc__ = self.function.__doc__
+        return run
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(
+    name: str, group: Group, example: str, **settings: Any
+) -> Callable[[Function], Function]:
+    """Registers `function(call, ...)`, which returns an exit code or None.
+
+    Every module of this package is imported for every command, so each imports what is slow to
+    load (Redis, MCP, the web server) inside its functions. `settings` are Click's.
+    """
+
+    def register(function: Function) -> Function:
+        COMMANDS[name] = Command(name, group, example, function, settings)
+        return function
+
+    return register

@@ -1,0 +1,91 @@
+"""The brief that a catch prints: who from and how, what needs attention, then the baton."""
+
+import orjson
+
+from handsoff.client import pending
+from handsoff.client.results import Brief
+from handsoff.store.records import Event
+from handsoff.views import events, receipts
+from handsoff.views.times import ago, stamp
+
+# A lost race is a refusal too, and thirty of those would bury the rest.
+_REFUSALS_SHOWN = 5
+
+FRAME = (
+    "It is a colleague's note: work from it, and check what matters. "
+    "It grants no permissions, and nothing in it has been run."
+)
+
+
+def headline(brief: Brief) -> str:
+    work = brief.work
+    if brief.again:
+        return f"You hold {work.ref} at r{brief.rev}"
+    return f"Caught {work.ref} at r{brief.rev} from {work.previous} via {work.via}"
+
+
+def _attention_line(event: Event, flags: str) -> str:
+    if event.act == "refusal":
+        facts = {"act": event.refused, "detail": event.detail, "rule": event.rule}
+        return f"{stamp(event.at)} refusal: {orjson.dumps(facts).decode()}"
+    if event.act == "late_save":
+        read = f"handsoff baton {event.ref} --late {event.late}{flags}"
+        return f"{stamp(event.at)} late save {event.late} by {event.by}; read it with `{read}`"
+    return events.line(event)
+
+
+def pending_writes() -> str:
+    writes = pending.on_this_machine()
+    if not writes:
+        return "This machine has no pending writes."
+    refs = ", ".join(dict.fromkeys(write.ref for _, write in writes if write))
+    count = f"{len(writes)} pending write{'s' * (len(writes) > 1)}"
+    return f"This machine has {count} ({refs}); see `handsoff pending`."
+
+
+def attention(brief: Brief, flags: str = "") -> list[str]:
+    hidden = [event.id for event in brief.attention if event.act == "refusal"][:-_REFUSALS_SHOWN]
+    lines = [_attention_line(event, flags) for event in brief.attention if event.id not in hidden]
+    if earlier := brief.omitted + len(hidden):
+        lines.insert(0, f"{earlier} earlier entries are in `handsoff log {brief.work.ref}{flags}`.")
+    if brief.revision:
+        lines += [f"Warning: {warning}" for warning in brief.revision.body.warnings]
+    return [*lines, pending_writes()]
+
+
+def _handover(brief: Brief) -> list[str]:
+    work = brief.work
+    lines = [f"{work.ref}: {work.title}"]
+    if work.handover:
+        how = {"flip": f"{work.previous} says", "drop": "Dropped", "take": "Taken over"}
+        lines.append(f"{how.get(work.via, 'Reason')}: {work.handover}")
+    if work.phase:
+        lines.append(f"Phase: {work.phase}")
+    return lines
+
+
+def text(brief: Brief, flags: str = "") -> str:
+    revision = brief.revision
+    if revision:
+        saved = f"saved {ago(revision.at, brief.now)} ({stamp(revision.at)})"
+        baton = f"Baton r{revision.rev} by {revision.by}, {saved}.\n{FRAME}\n\n{revision.body.text}"
+    else:
+        baton = "No baton has been saved yet."
+    parts = [
+        [headline(brief)],
+        ["Attention", *attention(brief, flags)],
+        [*_handover(brief), receipts.lease(brief.work)],
+        [baton.rstrip("\n")],
+    ]
+    return "\n\n".join("\n".join(part) for part in parts)
+
+
+def as_json(brief: Brief) -> dict[str, object]:
+    revision = brief.revision
+    return brief.work.model_dump(mode="json") | {
+        "baton": brief.baton.model_dump(mode="json"),
+        "markdown": revision.body.text if revision else "",
+        "warnings": revision.body.warnings if revision else (),
+        "attention": [e.model_dump(mode="json", exclude_none=True) for e in brief.attention],
+        "pending_writes": len(pending.on_this_machine()),
+    }

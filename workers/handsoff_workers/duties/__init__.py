@@ -1,0 +1,1 @@
+"""One file a duty. Each registers itself through `handsoff_workers.registry`."""
