@@ -69,6 +69,9 @@ ASSIGNMENTS = [
     "MYSQL_PWD=%s",
     "SECRET_KEY_BASE=%s",
     "MAPS_KEY=%s",
+    "REDIS_PASS=%s",
+    "WEBSITE_TOKEN_UAT=%s",
+    "Password=%s;User=${DB_USER}",
     "API_KEY_PROD=%s",
     "aws_secret_access_key = %s",
     '{"user":"app","password":"%s","port":5432}',
@@ -204,6 +207,11 @@ The file starts with `-----BEGIN PRIVATE KEY-----`, so it is PKCS#8.
 - secret: arn:aws:secretsmanager:eu-west-1:111122223333:secret:db-Ab12Cd
 - secret: ~/.config/app/token2.json
 - secret: S3_UPLOAD_KEY_V2
+private_key: Ed25519PrivateKey
+token = cls._next_token(parts[1])
+Reset password: BILL-52
+`DB_PASSWORD` — base64-encoded; the password is AES-256-encrypted
+nextPageToken: Cg8xMjM0NTY3ODkwYWJjZGVm
 | API_TOKEN | required |
 | password | varchar(255) |
 The password is hashed with bcrypt; the token is valid for 3600 seconds.

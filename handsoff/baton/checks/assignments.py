@@ -36,35 +36,34 @@ _GIVEN = lazy(
       | (?P<stated>
             (?:[ ]\([^()\n]{1,30}\) | [ ](?:for|of|on|in|to)(?:[ ][\w.@`-]{1,30}){1,4}?)?
             (?: \*{0,2}[ ]?[:=] | [ ](?:is|was)(?:[ ]now|[ ]set[ ]to)?:?(?=[ ])
-              | [ ](?:(?:set|changed|reset)[ ])?to(?=[ ]) | [ ](?:->|→|--?|[–—])(?=[ ]) | [是为は] )
+              | [ ](?:(?:set|changed|reset)[ ])?to(?=[ ]) | [是为は] )
         )
+      | (?P<dash> [ ](?:->|→|--?|[–—])(?=[ ]) )
       | (?=[ \t])
     )
     (?:\*{1,2}(?=[ ]))? [ \t]*+ (?:\*\*(?!\*))?
-    (?: [bfr]?\\?(?P<quote>["'`“‘]) (?P<quoted>[^"'`”’\n]{1,200}+)
-      | (?P<bare>[!#-&(-_a-~]{1,200}+) )
+    (?: [bfr]?\\?(?P<quote>["'`“‘]) (?P<quoted>[^"'`”’\n]{1,64}+)
+      | (?P<bare>[!#-&(-_a-~]{1,64}+) )
     """,
     re.X,
 )
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
-_VALUE_END = lazy(r"(?<=.)(?:[&;,]\w+=.*|</.*|[.,;:)\]}|\\]+$|(?<!\*)\*\*[.,]?$)")
+_VALUE_END = lazy(r"(?<=.)(?:[&;,]\w+=.*|</.*|[,;:)\]}|\\]+\.?$|(?<!\.)\.$|(?<!\*)\*\*[.,]?$)")
 _ABOUT_A_SECRET = lazy(
-    r"(?:ids?|name|file|path|dir|ur[il]|endpoint|type|ttl|expir\w*|count|arn|ref|version|sha\d*"
-    r"|commit|fingerprint|prefix|hash|at|branch|env|var)$"
+    r"(?:^|[_-]|(?<=[a-z])(?=[A-Z]))(?i:ids?|name|file|path|dir|ur[il]|endpoint|type|ttl|expir\w*"
+    r"|count|arn|ref|version|sha\d*|commit|fingerprint|prefix|hash|at|branch|env|var)$"
 )
 _SECRET_KEY = lazy(
     r"(?:api|access|secret|private|signing|encryption|master|auth|license|account|client|app"
     r"|service|subscription|admin|role)[ _.-]?$"
 )
 _NOT_SECRET = lazy(
-    r"(?:(?:cache|public|pub|publishable|idempotency|primary|partition|sort|foreign|object|s3|issue"
-    r"|project|dedupe?|lock|row|host|gpg|kms|routing|redis|site|page|next|continuation|sync"
-    r"|cursor|fencing)[ _.-]?|by|com)$"
+    r"(?<![a-z])(?:(?:cache|public|pub|publishable|idempotency|primary|partition|sort|foreign"
+    r"|object|issue|project|dedupe?|lock|row|host|gpg|kms|routing|site)[ _.-]?key"
+    r"|(?:(?:next)?page|next|continuation|cursor|fencing|idempotency)[ _.-]?token)$"
 )
-_TABLE_HEAD = lazy(
-    r"\|[ *`]*+(?:password|passphrase|secret|token|api[ _]key)[ *`]*+\|[^\n]{0,400}+\n"
-    r"[ |:-]{5,}+\r?((?:\n[^\n|]{0,8}\|[^\n]*+){1,50})"
-)
+_TABLE_RULE = lazy(r"\n[ |:]{0,8}+-[ |:-]++\r?((?:\n[^\n|]*+\|[^\n]*+)++)")
+_SECRET_COLUMNS = ("password", "passphrase", "secret", "token", "api key", "api_key")
 
 
 def find_assignment(text: str, lowered: str) -> int | None:
@@ -91,21 +90,18 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
     value = given["quoted"] or given["bare"]
     if len(value) < 6 or (given["assigned"] is None and value.isalpha() and len(value) < 12):
         return False
+    value = value.rstrip("\\") if given["quote"] else _VALUE_END().sub("", value)
     if values.is_pointer(value):
         return False
-    value = value.rstrip("\\") if given["quote"] else _VALUE_END().sub("", value)
-    text, start, suffix = keyword.string, keyword.start(), given["suffix"]
-    before = text[max(0, start - 40) : start]
-    prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
-    word = keyword[0].lower()
-    if _ABOUT_A_SECRET().search(suffix.lower()):
-        return False
-    if word in ("key", "token", "pass") and _NOT_SECRET().search(before[-16:].lower()):
+    word, start = keyword[0].lower(), keyword.start()
+    before = keyword.string[max(0, start - 24) : start]
+    if _ABOUT_A_SECRET().search(given["suffix"]) or _NOT_SECRET().search(before.lower() + word):
         return False
 
-    sign = (given["assigned"] or "").strip()
+    prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     is_flag = prefix.startswith("-") and not value.startswith("-") and not given["closer"]
-    is_variable = keyword[0].isupper() and bool(prefix or suffix or sign == "=")
+    sign = (given["assigned"] or "").strip() or ("flag" if is_flag else "")
+    is_variable = keyword[0].isupper() and bool(prefix or given["suffix"] or sign == "=")
     is_password = word.startswith(("pass", "pwd")) or not word.isascii()
     if word == "pass":
         sure = prefix.endswith(("_", ".")) or is_flag or (is_variable and sign == "=")
@@ -113,30 +109,29 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
         sure = bool(_SECRET_KEY().search(before.lower()))
     else:
         sure = is_password or word in ("secret", "token")
+
     if " " in value:
         spoken = word == "passphrase" or (is_password and is_variable)
         return spoken and "=" in sign and value.isascii() and not values.is_stand_in(value)
-
-    if not sure or suffix:
+    if not sure or given["suffix"]:
         named = is_variable or sure or values.has_both_cases(value)
         return bool(sign) and named and values.is_random(value)
-    if not (sign or is_flag):
-        quoted = given["quote"] in ("'", '"') and word == "password"
+    quoted = given["quote"] in ("'", '"')
+    if not sign:
         if is_password and (given["stated"] or quoted) and _is_password_like(value, 7):
             return True
         # After a bare mention, hexadecimal is a commit more often than a secret.
-        plain = bool(given["stated"] or is_variable) and len(value) >= 20
+        plain = bool(given["stated"] or given["dash"] or is_variable) and len(value) >= 20
         return (plain or values.has_both_cases(value)) and values.is_random(value)
-
-    if values.is_random(value) or (is_password and sign != "|" and _is_password_like(value, 6)):
+    if values.is_random(value) or (is_password and _is_password_like(value, 6)):
         return True
-    if values.is_stand_in(value) or values.is_generic(value) or not value.isascii():
+    if sign == "|" or values.is_stand_in(value) or values.is_generic(value) or not value.isascii():
         return False
-    literal = sign != "|" and (given["quote"] in ("'", '"') or (is_variable and sign == "="))
+    literal = quoted or sign == ">" or ((is_variable or is_flag) and sign == "=")
     if values.has_digit(value) and len(value) >= 12:
         # `secret: billing-db-2026` names a secret, as a reference must.
-        return literal or value.isalnum() or "=" in sign or (bool(prefix) and sign != "|")
-    if literal or (is_flag and sign == "="):
+        return literal or value.isalnum() or "=" in sign or bool(prefix) or word == "key"
+    if literal:
         return len(value) >= (8 if is_password else 12)
     return is_password and value.isalpha() and value.islower() and len(value) >= 16
 
@@ -156,15 +151,21 @@ def _is_password_like(value: str, shortest: int) -> bool:
 
 def _find_in_column(text: str, lowered: str) -> int | None:
     """A table with a column headed Password, Token or the like."""
-    for head in _TABLE_HEAD().finditer(lowered):
-        line_start = lowered.rfind("\n", 0, head.start()) + 1
-        column = lowered.count("|", line_start, head.start()) + 1
-        offset = head.start(1) + 1
-        for row in text[offset : head.end(1)].split("\n"):
-            value = "".join(row.split("|")[column : column + 1]).strip(" `*")[:200]
-            if " " not in value and values.is_random(value):
-                return offset
-            if "pass" in head[0][:16] and _is_password_like(value, 7):
-                return offset
+    for table in _TABLE_RULE().finditer(lowered):
+        head = lowered[lowered.rfind("\n", 0, table.start()) + 1 : table.start()]
+        names = [cell.strip(" `*\r") for cell in head.split("|")]
+        offset = table.start(1) + 1
+        for row in text[offset : table.end(1)].split("\n"):
+            for name, cell in zip(names, row.split("|"), strict=False):
+                value = cell.strip(" `*\r")[:64]
+                if (
+                    name in _SECRET_COLUMNS
+                    and " " not in value
+                    and (
+                        values.is_random(value)
+                        or (name == "password" and _is_password_like(value, 7))
+                    )
+                ):
+                    return offset
             offset += len(row) + 1
     return None

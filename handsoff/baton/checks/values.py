@@ -15,9 +15,13 @@ _POINTER = lazy(
     | (?i:env|file|vault|arn|op|ssm|aws|gcp|k8s|keychain|keyring|1password|sops|pass|sha256):
     | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+                  # a call, a type
       (?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}
-      (?:[(\[](?:$|\)|[a-z_]*+[0-9]*+(?:[,.)\](]|$))|<[A-Z][a-z]++(?:[<>,]|$))
+      (?:[(\[](?:$|\)|[a-z_]*+[0-9]*+(?:[,.)\[\](]|$))|<[A-Z][a-z]++(?:[<>,]|$))
     | (?:process|os|self|this|config|settings|secrets|env|var|req|request|args|import)\.[\w.]+$
     | [A-Z][A-Z0-9]{0,11}(?:_[A-Z]+[0-9]{0,2}[A-Z]?|_[0-9]{1,4})+$  # the name of a variable
+    | [a-z_]++[0-9]*+(?:\.[A-Za-z_]{2,}+[0-9]*+[A-Za-z_]*+){2,}+(?:\(|$)   # a dotted name
+    | [\w.]*[a-z0-9](?:Key|Token|Types)(?:[(|.]|$) | \^[\[(\\]        # a class, a pattern
+    | pk_(?:live|test)_ | [a-z]+_[0-7][0-9A-HJKMNP-TV-Z]{25}$       # a public id
+    | (?:[A-Z]{2,10}-|(?:PR)?\#)[0-9]{1,5}$ | v[0-9]+\.[0-9]        # a ticket, a version
     | .*(?:\.\.\.|\*\*\*|[xX]{5}|\$\{|\{\{|<[a-z_ -]{3,}>)          # shortened, masked or filled in
     """,
     re.X,
@@ -27,11 +31,14 @@ _DUMMY = lazy(
     r"|change.?(?:me|it|this)|replace|your|unused|unset|none|null|todo|tbd|insecure|hidden|masked)"
     r"(?![a-z])"
     r"|^(?:1password|argon2(?:id)?|pbkdf2|(?:scram-)?sha-?\d+|base64|oauth2|auth0|[hre]s256"
-    r"|ed25519|x+|0+|\*+|required|optional|disabled|undefined|string|true|false|postgres"
+    r"|ed25519|aes-?\d+|bcrypt|md5|2fa|utf-?8|min|max)(?:-[a-z0-9-]*)?$"
+    r"|^(?:x+|0+|\*+|required|optional|disabled|undefined|string|true|false|postgres"
     r"|\d{4}-\d\d-\d\d.*|\d+[+-]?-?(?:char|bit|byte|digit|day|hour|min|token)\w*)$"
 )
 _GENERIC = lazy(r"pass|pwd|^pw$|secret|token|key|^(?:guest|admin|root|user)$")
-_SWITCH = lazy(r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])")
+_SWITCH = lazy(
+    r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])|[!@$^&*](?=\w)"
+)
 _WORD = lazy(r"[A-Z]?[a-z]{0,2}[aeiou][a-z]+")
 
 
