@@ -48,4 +48,4 @@ class InMemory:
         # Nothing comes from the environment, so tests behave alike inside and outside an agent.
         session = names.session(session or f"test:{request_id()}")
         who = Identity(names.handle(handle), session, None, "person", "given")
-        return OnFakeredis(self.workspace, who=who)
+        return OnFakeredis(self.workspace, who=who, snapshots=False)

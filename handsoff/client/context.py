@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from handsoff.baton import Baton
+from handsoff.client import revisions, snapshot
 from handsoff.client.identity import Identity
 from handsoff.client.pending import Outbox, Sent
+from handsoff.client.revisions import Prepared
 from handsoff.errors import NotFound, TextRefused, Unreachable
+from handsoff.store.place import Place
 from handsoff.store.records import Reply
-from handsoff.store.steps import Steps, T
+from handsoff.store.steps import Local, Steps, T
 from handsoff.store.store import Store
 
 
@@ -21,6 +26,7 @@ class Context:
     on_sent: Callable[[Sent], None]
     folder: Path | None
     """Where the caller works, if not in this process's own working folder."""
+    snapshots: bool
 
     def fenced(self, token: str, writer: str) -> "Context":
         """For one Leg: it writes only while `token` is the work's."""
@@ -31,6 +37,18 @@ class Context:
     def caveat(self) -> str | None:
         facts = self.store.link.facts
         return facts.caveat if facts else None
+
+    def place(self) -> Steps[Place | None]:
+        """The state of the caller's repository, for a revision to record."""
+        repository = snapshot.repository_of(self.folder) if self.snapshots else None
+        place: Place | None = (
+            (yield Local(partial(snapshot.of, repository))) if repository else None
+        )
+        return place
+
+    def prepare(self, act: str, ref: str, baton: Baton | str | bytes) -> Steps[Prepared]:
+        place = yield from self.place()
+        return (yield from self.checked(act, ref, lambda: revisions.prepare(baton, place)))
 
     def call(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[Reply]:
         """Runs a script, after this machine's pending writes. A refusal is raised."""

@@ -71,14 +71,16 @@ class _Relay(Generic[LegT]):
         timeout: float | None = None,
         patience: float | None = None,
         folder: Path | None = None,
+        snapshots: bool = True,
         on_sent: Callable[[Sent], None] = _log_sent,
         who: Identity | None = None,
     ) -> None:
         """Connects on the first call. What is not given comes from the environment, as in the CLI.
 
         `timeout` is the seconds that a server may take to answer, and `patience` how long to keep
-        trying one that had been answering. `folder` stands in for the working folder. `on_sent`
-        hears what became of each pending write. `who` is an identity that is resolved already.
+        trying one that had been answering. `folder` stands in for the working folder. Without
+        `snapshots`, a save does not record the repository's state. `on_sent` hears what became of
+        each pending write. `who` is an identity that is resolved already.
         """
         chosen = settings.load()
         self.identity = who or identity.resolve(chosen, handle, session, fresh=True)
@@ -95,7 +97,7 @@ class _Relay(Generic[LegT]):
         flags = f" --as {self.handle}" * (self.identity.source == "--as")
         flags += f" -w {self.workspace}" * (workspace is not None)
         store = Store(link, self.workspace, caller, flags)
-        self.subject = Context(store, self.identity, outbox, on_sent, folder)
+        self.subject = Context(store, self.identity, outbox, on_sent, folder, snapshots)
         self.driver: Any = (AsyncDriver if self._awaited else Driver)(make_client, timeout)
 
     def _reach(self, url: str | None, patience: float) -> tuple[Link, Connect, Outbox | None]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from handsoff.baton import Baton, Parts
+from handsoff.store.place import Place
 from handsoff.store.records import Body, Reply
 from handsoff.store.steps import Steps
 from handsoff.store.store import Store
@@ -28,7 +29,7 @@ def as_baton(baton: Baton | str | bytes) -> Baton:
     return baton if isinstance(baton, Baton) else Baton.parse(baton)
 
 
-def prepare(baton: Baton | str | bytes) -> Prepared:
+def prepare(baton: Baton | str | bytes, place: Place | None = None) -> Prepared:
     baton = as_baton(baton)
     baton.check()
     facts: dict[str, object] = {"checked": True}
@@ -36,11 +37,13 @@ def prepare(baton: Baton | str | bytes) -> Prepared:
         facts["gap"] = gap
     if baton.has_evidence():
         facts["evidence"] = True
-    body = Body(text=baton.to_markdown(), warnings=tuple(baton.warnings()))
+    body = Body(text=baton.to_markdown(), warnings=tuple(baton.warnings()), place=place)
     return Prepared(body, {"baton": facts, "written_at": time.time_ns() // 1_000_000})
 
 
-def send(store: Store, change: Prepared | Parts, **args: Any) -> Steps[tuple[Reply, Body | None]]:
+def send(
+    store: Store, change: Prepared | Parts, place: Place | None = None, **args: Any
+) -> Steps[tuple[Reply, Body | None]]:
     """Saves a whole baton, or parts on top of the current one. A refusal is in the reply."""
     if isinstance(change, Prepared):
         reply = yield from store.ask("save", change.payload, **change.args | args)
@@ -53,7 +56,9 @@ def send(store: Store, change: Prepared | Parts, **args: Any) -> Steps[tuple[Rep
         current = yield from store.ask("read/work", ref=args["ref"], current=True)
         if current.work is None:
             return current, None
-        prepared = prepare(change.apply(current.revision.baton if current.revision else Baton()))
+        prepared = prepare(
+            change.apply(current.revision.baton if current.revision else Baton()), place
+        )
         start = {"if_rev": current.work.rev if named is None else named, "will_retry": tries > 0}
         reply, body = yield from send(store, prepared, **start, **args)
         if not reply.outcome.again:

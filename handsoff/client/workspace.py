@@ -67,8 +67,16 @@ def _repository_at(folder: Path) -> Repository | None:
     return Repository(folder, git.resolve())
 
 
-def find_repository(start: Path) -> Repository | None:
-    return next(filter(None, map(_repository_at, (start, *start.parents))), None)
+def find_repository(start: Path | str) -> Repository | None:
+    # On strings, since every save asks.
+    folder = os.path.abspath(start)
+    while not (
+        os.access(f"{folder}/.git", os.F_OK) and (found := _repository_at(Path(folder or "/")))
+    ):
+        if not folder:
+            return None
+        folder = folder.rpartition("/")[0]
+    return found
 
 
 def _named_in(folder: Path) -> Found | None:

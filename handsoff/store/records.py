@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from handsoff.baton import Baton
+from handsoff.store.place import Place
 
 State = Literal["held", "offered", "ready", "dropped", "closed"]
 Status = Literal["done", "merged", "cancelled"]
@@ -119,6 +120,7 @@ class Body(Record):
 
     text: str
     warnings: tuple[str, ...] = ()
+    place: Place | None = None
 
 
 class Revision(Record):

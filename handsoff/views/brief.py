@@ -1,11 +1,14 @@
 """The brief that a catch prints: who from and how, what needs attention, then the baton."""
 
+from pathlib import Path
+
 import orjson
 
-from handsoff.client import pending
+from handsoff.client import drift, pending
 from handsoff.client.results import Brief
 from handsoff.store.records import Event
 from handsoff.views import events, receipts
+from handsoff.views.drift import lines as drift_lines
 from handsoff.views.times import ago, stamp
 
 # A lost race is a refusal too, and thirty of those would bury the rest.
@@ -64,7 +67,8 @@ def _handover(brief: Brief) -> list[str]:
     return lines
 
 
-def text(brief: Brief, flags: str = "") -> str:
+def text(brief: Brief, flags: str = "", folder: Path | None = None) -> str:
+    """`folder` is where the catcher works, if not in this process's working folder."""
     revision = brief.revision
     if revision:
         saved = f"saved {ago(revision.at, brief.now)} ({stamp(revision.at)})"
@@ -74,18 +78,23 @@ def text(brief: Brief, flags: str = "") -> str:
     parts = [
         [headline(brief)],
         ["Attention", *attention(brief, flags)],
-        [*_handover(brief), receipts.lease(brief.work)],
+        [
+            *_handover(brief),
+            receipts.lease(brief.work),
+            *drift_lines(drift.since(revision, folder)),
+        ],
         [baton.rstrip("\n")],
     ]
     return "\n\n".join("\n".join(part) for part in parts)
 
 
-def as_json(brief: Brief) -> dict[str, object]:
+def as_json(brief: Brief, folder: Path | None = None) -> dict[str, object]:
     revision = brief.revision
     return brief.work.model_dump(mode="json") | {
         "baton": brief.baton.model_dump(mode="json"),
         "markdown": revision.body.text if revision else "",
         "warnings": revision.body.warnings if revision else (),
         "attention": [e.model_dump(mode="json", exclude_none=True) for e in brief.attention],
+        "drift": drift.since(revision, folder).model_dump(mode="json"),
         "pending_writes": len(pending.on_this_machine()),
     }

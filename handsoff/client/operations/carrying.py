@@ -12,6 +12,7 @@ from handsoff.client.pending import PendingWrite
 from handsoff.client.results import Brief, CheckIn, Saved, moment
 from handsoff.client.revisions import Prepared
 from handsoff.errors import SavePending, TextRefused, Unreachable
+from handsoff.store.place import Place
 from handsoff.store.records import Phase, Revision, Work
 from handsoff.store.steps import Steps
 from handsoff.store.store import request_id
@@ -51,7 +52,7 @@ def open(
     if baton is None:
         reply, revision = (yield from context.call("open", **args)), None
     else:
-        prepared = yield from context.checked("open", ref, lambda: revisions.prepare(baton))
+        prepared = yield from context.prepare("open", ref, baton)
         reply = yield from context.call("open", prepared.payload, **args, **prepared.args)
         author = context.identity.handle
         revision = Revision(rev=1, at=reply.the_work.opened_at, by=author, body=prepared.body)
@@ -68,16 +69,17 @@ def save(
     With the relay out of reach, keeps it on this machine and raises `SavePending`.
     """
     ref, request = names.ref(ref), request_id()
+    place = yield from context.place()
     try:
-        change = _checked(baton)
+        change = _checked(baton, place)
         try:
             if context.outbox and context.outbox.has_writes():
                 yield from context.outbox.send(context.store, context.on_sent, before=ref)
             reply, body = yield from revisions.send(
-                context.store, change, ref=ref, request=request, if_rev=if_rev
+                context.store, change, place, ref=ref, request=request, if_rev=if_rev
             )
         except Unreachable as error:
-            raise _keep_pending(context, ref, change, request, if_rev, error) from None
+            raise _keep_pending(context, ref, change, place, request, if_rev, error) from None
     except TextRefused as refusal:
         yield from context.record("save", ref, refusal)
         raise
@@ -93,17 +95,18 @@ def save(
     )
 
 
-def _checked(baton: Baton | Parts | str | bytes) -> Prepared | Parts:
+def _checked(baton: Baton | Parts | str | bytes, place: Place | None) -> Prepared | Parts:
     if isinstance(baton, Parts):
         baton.check()
         return baton
-    return revisions.prepare(baton)
+    return revisions.prepare(baton, place)
 
 
 def _keep_pending(
     context: Context,
     ref: str,
     change: Prepared | Parts,
+    place: Place | None,
     request: str,
     if_rev: int | None,
     error: Unreachable,
@@ -120,6 +123,7 @@ def _keep_pending(
         ref=ref,
         written_at=whole.args["written_at"] if whole else time.time_ns() // 1_000_000,
         if_rev=if_rev,
+        place=place,
         baton=whole.body.text if whole else None,
         parts=change if isinstance(change, Parts) else None,
     )

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from handsoff.baton import Baton
-from handsoff.client import choices, names, revisions, texts
+from handsoff.client import choices, names, texts
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms, to_ms
 from handsoff.client.results import Brief, Passed, Receiver
@@ -42,7 +42,7 @@ def offer(
     }
     if baton is None:
         return _passed((yield from context.call("offer", **args)), to)
-    prepared = yield from context.checked("offer", ref, lambda: revisions.prepare(baton))
+    prepared = yield from context.prepare("offer", ref, baton)
     args |= prepared.args | {"if_rev": if_rev}
     return _passed((yield from context.call("offer", prepared.payload, **args)), to, context.caveat)
 

@@ -74,3 +74,11 @@ def note(
     reply = yield from context.call("note", ref=ref, text=words, to=to, all=all)
     receiver = Receiver.of(reply, reply.outcome.to)
     return Noted(work=reply.the_work, told=reply.outcome.count, receiver=receiver)
+
+
+def record_checks(context: Context, ref: str, rev: int, verdicts: dict[int, str]) -> Steps[Work]:
+    """Records how the checks of a revision's references went, by the references' numbers."""
+    detail = f"r{rev}: " + ", ".join(f"reference {n} {how}" for n, how in verdicts.items())
+    return (
+        yield from context.call("amend", act="verify", ref=names.ref(ref), detail=detail)
+    ).the_work

@@ -1,5 +1,5 @@
 -- Changes what is said of a work, without moving it. Anyone may.
--- In: ref, act ('rename', 'anchor' or 'amend'), detail; title; github; priority; phase;
+-- In: ref, act ('rename', 'anchor', 'amend' or 'verify'), detail; title; github; priority; phase;
 -- add_labels, remove_labels; add_participants, remove_participants; after, not_after.
 -- Events: the act.
 

@@ -6,6 +6,7 @@ local NOTICE_LIFE = 14 * DAY
 
 local FOR_THE_CATCHER = {
   refusal = true, late_save = true, note = true, flag = true, decline = true, expire = true,
+  verify = true,
 }
 
 -- Per work, the events that are not yet stored.
