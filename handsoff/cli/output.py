@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import sys
 from contextlib import suppress
 from typing import TextIO
@@ -23,8 +24,12 @@ def _write(stream: TextIO | None, text: str) -> None:
         data = data[os.write(stream.fileno(), data) :]
 
 
-def say(text: str) -> None:
-    _write(sys.stdout, for_terminal(text))
+def say(text: str, *, stress: str = "") -> None:
+    """On a terminal, lines that start with `stress` are coloured."""
+    text = for_terminal(text)
+    if stress and screen() and not os.environ.get("NO_COLOR"):
+        text = re.sub(rf"(?m)^{re.escape(stress)}.*$", "\x1b[33m\\g<0>\x1b[0m", text)
+    _write(sys.stdout, text)
 
 
 def warn(text: str) -> None:

@@ -33,6 +33,9 @@ class Context:
         caller = {**self.store.caller, "token": token, "writer": writer}
         return replace(self, store=replace(self.store, caller=caller))
 
+    def within(self, workspace: str) -> "Context":
+        return replace(self, store=replace(self.store, workspace=workspace))
+
     @property
     def caveat(self) -> str | None:
         facts = self.store.link.facts
@@ -74,9 +77,7 @@ class Context:
         here = self.store.workspace
         for workspace in (yield from self.store.workspaces()):
             try:
-                reply = yield from replace(self.store, workspace=workspace).ask(
-                    "read/work", ref=ref
-                )
+                reply = yield from self.within(workspace).store.ask("read/work", ref=ref)
             except Unreachable:
                 continue
             if reply.work and workspace != here:

@@ -60,6 +60,6 @@ def send(
             change.apply(current.revision.baton if current.revision else Baton()), place
         )
         start = {"if_rev": current.work.rev if named is None else named, "will_retry": tries > 0}
-        reply, body = yield from send(store, prepared, **start, **args)
+        reply, body = yield from send(store, prepared, place, **start, **args)
         if not reply.outcome.again:
             return reply, body

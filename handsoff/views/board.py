@@ -94,7 +94,7 @@ def text(
 ) -> str:
     """`fold` sums up a burst of lapses in a line. `github` maps anchors to their status."""
     if not works:
-        return f"Workspace {workspace}: nothing to show. Start with `handsoff open --help`."
+        return f"Workspace {workspace}: nothing to show."
     counts = Counter(work.state for work in works)
     needing = sum(need(work, me) is not None for work in works)
     head = f"Workspace {workspace}: " + ", ".join(
