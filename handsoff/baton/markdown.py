@@ -176,7 +176,9 @@ def safe_done_when(text: str) -> str:
     said = text.strip(BLANK + "\n")
     if said[:1].isalpha() and said.isprintable() and not _DONE_WHEN.match("\n" + said):
         return said
-    text = "\n" + textwrap.dedent(tidy(text)).lstrip(BLANK + "\n")
+    if text.startswith("\n"):  # an indented list below the label
+        text = textwrap.dedent(tidy(text))
+    text = "\n" + tidy(text).lstrip(BLANK + "\n")
     if label := _DONE_WHEN.match(text):
         text = text[label.end() :]
     text = make_safe(text.lstrip(BLANK + "\n"))

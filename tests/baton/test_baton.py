@@ -102,6 +102,7 @@ def test_a_fence_left_open_does_not_swallow_the_next_sections():
     [
         ("Go.\nDone when: a\nb\n\nThen rest.", "Go.\n\nThen rest.", "a\nb"),
         ("Go.\nDone when:\n  - a\n  - b", "Go.", "- a\n- b"),
+        ("Go.\nDone when: a\n  b", "Go.", "a\n  b"),
         ("Done when: a\nGo.", "Go.", "a"),
         ("- Go.\n- Done when: a\n- Rest.", "- Go.\n\n- Rest.", "a"),
         ("Go.\nDone when:", "Go.", ""),

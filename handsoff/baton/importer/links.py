@@ -16,12 +16,15 @@ _TARGET = re.compile(
     re.A,
 )
 _LEAD = re.compile(rf"\s*(?:{BULLET})?")
+_TABLE_RULE = re.compile(r" *+\|[ |:-]++")
 _PUNCTUATION = " \t-–—:：|,"
 
 
 def find_references(block: Block) -> list[tuple[list[Line], Reference | None]]:
-    """Each passage of the block, with the reference that it makes, if any."""
-    return [(passage, _reference(passage)) for passage in passages(block.lines)]
+    """Each passage of the block, with the reference that it makes, if any, bar a table's head."""
+    rules = {line.number for line in block.lines if _TABLE_RULE.fullmatch(line.text)}
+    rows = [line for line in block.lines if not rules & {line.number, line.number + 1}]
+    return [(passage, _reference(passage)) for passage in passages(rows)]
 
 
 def _reference(passage: list[Line]) -> Reference | None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from handsoff.baton.importer import families
 from handsoff.baton.importer.families import (
+    DECISIONS,
     DONE,
     GOAL,
     HISTORY,
@@ -96,7 +97,7 @@ def _overrides(own: Family | None, heading: str, parent: Family) -> bool:
     if parent.section == "Next action":
         step = re.match(r"\W*\d", heading) and own.section != "Next action"
         return plain and not step and own.section in ("Next action", "Done when", "Traps")
-    return plain and (own.section in (parent.section, "Next action") or own is families.DECISIONS)
+    return plain and (own.section in (parent.section, "Next action") or own in (DECISIONS, DONE))
 
 
 def _earlier_sessions(blocks: list[Block]) -> set[Block]:
