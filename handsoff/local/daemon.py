@@ -129,7 +129,7 @@ def end(descriptor: int, grace: float) -> None:
         with suppress(ProcessLookupError):
             for number in signals:
                 os.kill(pid, number)
-        if _within(patience, lambda: holder_of(descriptor) != pid):
+        if within(patience, lambda: holder_of(descriptor) != pid):
             return
     raise TimeoutError(errno.ETIMEDOUT, f"Process {pid} does not end")
 
@@ -151,7 +151,7 @@ def turn(lock: Path, patience: float) -> Iterator[None]:
                 return True
             return False
 
-        if not _within(patience, taken):
+        if not within(patience, taken):
             raise TimeoutError(errno.ETIMEDOUT, "Another handsoff command holds", str(lock))
         try:
             yield
@@ -160,7 +160,8 @@ def turn(lock: Path, patience: float) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_UN)
 
 
-def _within(seconds: float, happened: Callable[[], bool]) -> bool:
+def within(seconds: float, happened: Callable[[], bool]) -> bool:
+    """Poll until something has happened. False if time ran out."""
     deadline = time.monotonic() + seconds
     while not happened():
         if time.monotonic() >= deadline:

@@ -5,24 +5,24 @@ from unittest import mock
 import pytest
 
 from handsoff.local import server
-from tests.local.support import Install, until
+from tests.local.support import Install
+from tests.support.servers import server_binary
 
 
 @pytest.fixture(scope="session")
-def installed_server(pytestconfig):
-    """A server program, so that no test installs its own."""
-    return server.find_binary(pytestconfig.cache.mkdir("server-program"))
+def installed_server():
+    return server_binary()
 
 
 @pytest.fixture
-def own_home(tmp_path_factory, installed_server):
+def own_home(tmp_path_factory, tools):
     """A home with nothing running, named in an otherwise empty environment."""
     user = tmp_path_factory.mktemp("u")
     home = user / "home"
     env = {
         "HOME": str(user),
         "HANDSOFF_HOME": str(home),
-        "PATH": f"{installed_server.parent}:{os.defpath}",
+        "PATH": f"{tools}:{os.defpath}",
     }
     with mock.patch.dict(os.environ, env, clear=True):
         yield home
@@ -43,5 +43,5 @@ def reporting(own_home, tmp_path):
 def warm(reporting):
     """The same, with its warm process up."""
     assert reporting.where() == "cold"
-    until(lambda: reporting.where() == "warm")
+    assert reporting.where() == "warm"
     return reporting

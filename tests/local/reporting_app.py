@@ -21,6 +21,10 @@ def preload():
     preloaded = True
 
 
+def commands():
+    return []
+
+
 def main(argv):
     act, *rest = argv
     return ACTS.get(act, where)(*rest) or 0

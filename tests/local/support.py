@@ -65,7 +65,7 @@ class Install:
         shutil.copy(Path(__file__).with_name("reporting_app.py"), self.app)
         self.command = [sys.executable, "-P", "-m", "handsoff"]
         os.environ["PYTHONPATH"] = str(folder)
-        os.environ["HANDSOFF_WARM"] = "1"  # TEMP
+        os.environ["HANDSOFF_WARM"] = "1"
 
     def start(self, *arguments, env=(), **options):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)

@@ -67,8 +67,8 @@ def die_with_writer(pipe: int, victim: int) -> None:
     fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def run(main: Callable[[list[str]], int], link: socket.socket) -> None:
-    """Run the command, do what Python does on its way out, and tell the launcher the status."""
+def run(main: Callable[[list[str]], int]) -> int | None:
+    """Run the command and do what Python does on its way out. None is death by Ctrl-C."""
     interrupted = False
     try:
         status = main(sys.argv[1:])
@@ -87,9 +87,7 @@ def run(main: Callable[[list[str]], int], link: socket.socket) -> None:
             status = 120
     # Whoever reads these to their end should not have to wait for this process to be torn down.
     os.closerange(0, 3)
-    # With no status, the launcher dies of the signal that it passed on, as Python would.
-    if not interrupted:
-        link.send(bytes([status & 0xFF]))
+    return None if interrupted else status
 
 
 def _open_stream(number: int, encoding: str, errors: str, by_line: bool, direct: bool) -> None:

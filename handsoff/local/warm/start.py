@@ -20,24 +20,20 @@ def start() -> None:
 
 
 def _start() -> None:
-    with socket.socket(socket.AF_UNIX) as listener:
-        folder = paths.private_dir(layout(paths.home()).warm)
-        name = launcher.name_of(launcher.identity())
-        lock = folder / f"{name}.lock"
-        with daemon.turn(folder / "start", patience=0):
-            if daemon.holder(lock) is not None:
-                return
-            # Bound here, so that the very next command waits for it rather than go cold.
-            lock.with_suffix(".sock").unlink(missing_ok=True)
-            place = os.open(folder, os.O_PATH)
-            try:
-                listener.bind(f"/proc/self/fd/{place}/{name}.sock")
-            finally:
-                os.close(place)
-            listener.listen(1024)
+    # Where sockets are denied this raises, before anything is made.
+    socket.socket(socket.AF_UNIX).close()
+    folder = paths.private_dir(layout(paths.home()).warm)
+    lock = folder / f"{launcher.name_of(launcher.identity())}.lock"
+    address = lock.with_suffix(".sock")
+    with daemon.turn(folder / "start", patience=0):
+        if daemon.holder(lock) is None:
+            address.unlink(missing_ok=True)
             command = [sys.executable, "-P", f"-Xutf8={sys.flags.utf8_mode}"]
-            command += ["-m", "handsoff.local.warm.pool", str(lock), str(listener.fileno())]
-            daemon.start(command, lock, folder / "warm.log", _environment(), [listener.fileno()])
+            command += ["-m", "handsoff.local.warm.pool", str(lock)]
+            daemon.start(command, lock, folder / "warm.log", _environment())
+    if os.environ.get("HANDSOFF_WARM") == "1":
+        # Asked for by name, as by a test or a benchmark: the very next call must be warm.
+        daemon.within(30, lambda: address.exists() or daemon.holder(lock) is None)
 
 
 def _environment() -> dict[str, str]:
