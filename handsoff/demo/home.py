@@ -11,7 +11,7 @@ from handsoff.local import server
 
 @contextmanager
 def throw_away_home() -> Iterator[Path]:
-    """For this process and its children. None of the user's settings, servers or work is touched."""
+    """For this process and its children. The user's settings, server and work are left alone."""
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="handsoff-demo-") as folder, chdir(folder):
         home = Path(folder) / "home"

@@ -73,7 +73,13 @@ def _row(work: Work, me: Collection[str], now: datetime, github: Mapping[str, st
     ]
 
 
-def _slept(works: Sequence[Work]) -> str:
+def slept(works: Iterable[Work]) -> list[Work]:
+    """The lapses over a sleep or a restart, if there are enough of them to sum up."""
+    lapsed = [work for work in works if work.lapsed_in_gap and not work.flagged]
+    return lapsed if len(lapsed) >= _BURST else []
+
+
+def _summary(works: Sequence[Work]) -> str:
     refs = ", ".join(work.ref for work in works[:5]) + (", …" if len(works) > 5 else "")
     return (
         f"! {len(works)} leases lapsed over a sleep or a restart ({refs}); "
@@ -103,9 +109,8 @@ def text(
     lines = [head + (f"; {needing} for a person to look at (!)" if needing else "")]
 
     listed = ordered(works, me)
-    slept = [work for work in listed if work.lapsed_in_gap and not work.flagged]
-    if fold and len(slept) >= _BURST:
-        lines.append(_slept(slept))
+    if fold and (burst := slept(listed)):
+        lines.append(_summary(burst))
         listed = [work for work in listed if work.flagged or not work.lapsed_in_gap]
     rows = [_row(work, me, now, github or {}) for work in listed[:limit]]
     if rows:

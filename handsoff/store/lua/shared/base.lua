@@ -11,7 +11,7 @@ local meta = {}
 do
   local stored = redis.call('HMGET', key.meta, 'format', 'clock_offset', 'gap_at', 'worker_until')
   meta.format = tonumber(stored[1])
-  meta.clock_offset = tonumber(stored[2]) or 0 -- set by handsoff.testing alone
+  meta.clock_offset = tonumber(stored[2]) or 0 -- only tests and the demo move it
   meta.gap_at = tonumber(stored[3]) or 0
   meta.worker_until = tonumber(stored[4]) or 0
 end
