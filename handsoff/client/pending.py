@@ -15,6 +15,7 @@ from handsoff.baton import Parts
 from handsoff.client import drafts, names, revisions
 from handsoff.errors import HandsoffError, StateRefused, Unreachable
 from handsoff.local import paths
+from handsoff.store.place import Place
 from handsoff.store.records import Reply
 from handsoff.store.steps import Steps
 from handsoff.store.store import Store
@@ -31,6 +32,7 @@ class PendingWrite(BaseModel):
     if_rev: int | None = None
     baton: str | None = None
     parts: Parts | None = None
+    place: Place | None = None
 
     @property
     def text(self) -> str:
@@ -134,7 +136,8 @@ def _save(store: Store, write: PendingWrite) -> Steps[Reply]:
     theirs = replace(store, workspace=workspace, caller=caller, flags=f" -w {workspace}")
     reply, _ = yield from revisions.send(
         theirs,
-        write.parts or revisions.prepare(write.text),
+        write.parts or revisions.prepare(write.text, write.place),
+        write.place,
         ref=ref,
         request=names.session(write.request),
         if_rev=write.if_rev,
