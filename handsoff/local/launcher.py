@@ -86,13 +86,11 @@ def hand_over() -> bool:
     Returns only if the command has not begun: True if there is a warm process all the same.
     """
     who = identity()
-    link = _socket.socket(_socket.AF_UNIX)
     try:
-        link.settimeout(_PATIENCE)
-        try:
-            _connect(link, name_of(who))
-        except OSError:
-            return False
+        link = _connect(name_of(who))
+    except OSError:
+        return False
+    try:
         request = _request(who)
         # Nothing is sent until a process answers: descriptors left in the queue of a frozen one
         # would keep the caller's pipes open.
@@ -119,9 +117,11 @@ def _is_background_job() -> bool:
         return False
 
 
-def _connect(link: _socket.socket, name: str) -> None:
+def _connect(name: str) -> _socket.socket:
     folder = os.open(home() + "/warm", os.O_PATH)
     try:
+        link = _socket.socket(_socket.AF_UNIX)
+        link.settimeout(_PATIENCE)
         # Through the descriptor, the path is short however deep the home is.
         link.connect(f"/proc/self/fd/{folder}/{name}.sock")
     finally:
@@ -129,6 +129,7 @@ def _connect(link: _socket.socket, name: str) -> None:
     credentials = link.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
     if int.from_bytes(credentials[4:8], sys.byteorder) != os.geteuid():
         raise PermissionError
+    return link
 
 
 def _request(who: str) -> bytes:

@@ -1,5 +1,9 @@
+import ctypes
+import errno
 import os
+import platform
 import shutil
+import struct
 import subprocess
 import sys
 import time
@@ -42,6 +46,28 @@ def python(code, **options):
     start = "from handsoff.local import paths, server; home = paths.home()\n"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-P", "-c", start + code], **pipes | options)
+
+
+def confine():
+    """Give up new privileges, as every unprivileged sandbox must first."""
+    no_new_privileges = 38
+    assert ctypes.CDLL(None).prctl(no_new_privileges, 1, 0, 0, 0) == 0
+
+
+def deny_sockets():
+    """Have the kernel refuse this process every new socket, as agents' sandboxes do."""
+    socket_call = {"x86_64": 41, "aarch64": 198}[platform.machine()]
+    steps = [
+        (0x20, 0, 0, 0),  # Load the system call's number.
+        (0x15, 0, 1, socket_call),  # Unless it is socket(), skip a step.
+        (0x06, 0, 0, 0x50000 | errno.EPERM),  # Refuse.
+        (0x06, 0, 0, 0x7FFF0000),  # Allow.
+    ]
+    rules = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    program = struct.pack("HP", len(steps), ctypes.addressof(rules))
+    confine()
+    set_seccomp, by_filter = 22, 2
+    assert ctypes.CDLL(None).prctl(set_seccomp, by_filter, program, 0, 0) == 0
 
 
 def warm_pids(home):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from handsoff.local import server
-from tests.local.support import ask, until, warm_pids
+from tests.local.support import ask, deny_sockets, until, warm_pids
 
 BATON = "## True now\nThe export runs.\n## Next action\nReview it.\nDone when: it is merged\n"
 
@@ -17,7 +17,7 @@ def command(*arguments):
     return [sys.executable, "-P", "-m", "handsoff", *arguments]
 
 
-def run(*arguments, input="", **env):
+def run(*arguments, input="", sandbox=None, **env):
     done = subprocess.run(
         command(*arguments),
         input=input,
@@ -26,6 +26,7 @@ def run(*arguments, input="", **env):
         capture_output=True,
         text=True,
         timeout=60,
+        preexec_fn=sandbox,
     )
     return done.returncode, done.stdout, done.stderr
 
@@ -62,6 +63,13 @@ class TestWarm:
     def test_commands_answer_as_they_do_cold(self):
         for line in ["baton A-1", "baton NONE-1 --json", "whoami", "save --help", "save --no", "x"]:
             assert run(*line.split()) == run(*line.split(), HANDSOFF_WARM="0"), line
+
+    def test_a_sandbox_is_named_and_a_save_in_it_is_kept(self):
+        status, _, err = run("baton", "A-1", sandbox=deny_sockets)
+        assert (status, "sandboxed:" in err) == (5, True)
+        status, out, err = run("save", "A-1", input=BATON + "More.", sandbox=deny_sockets)
+        assert (status, "accepted" in out + err) == (6, False)
+        assert "More." in run("baton", "A-1")[1]
 
     def test_refused_text_is_left_nowhere(self, own_home):
         secret = "ghp_" + "aB3dE6gH9" * 4

@@ -1,6 +1,5 @@
 """Whom the warm process serves, and when it comes and goes."""
 
-import ctypes
 import os
 import shutil
 import signal
@@ -11,7 +10,7 @@ import psutil
 import pytest
 
 from handsoff.local import launcher, paths, server
-from tests.local.support import is_gone, kill, until, warm_pids
+from tests.local.support import confine, deny_sockets, is_gone, kill, until, warm_pids
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the warm start is for Linux")
 
@@ -103,15 +102,12 @@ def test_it_exits_when_idle(reporting):
     until(lambda: is_gone(pid))
 
 
-def test_a_sandboxed_caller_neither_uses_nor_starts_one(warm):
-    def confine():
-        no_new_privileges = 38
-        assert ctypes.CDLL(None).prctl(no_new_privileges, 1, 0, 0, 0) == 0
-
-    assert warm.where(preexec_fn=confine) == "cold"
+@pytest.mark.parametrize("sandbox", [confine, deny_sockets])
+def test_a_sandboxed_caller_neither_uses_nor_starts_one(warm, sandbox):
+    assert warm.where(preexec_fn=sandbox) == "cold"
     assert warm.where() == "warm"
     server.stop(warm.home)
-    assert warm.where(preexec_fn=confine) == "cold"
+    assert warm.where(preexec_fn=sandbox) == "cold"
     assert warm_pids(warm.home) == []
 
 
