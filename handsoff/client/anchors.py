@@ -3,6 +3,7 @@
 import re
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from handsoff.baton import check_text
 from handsoff.client.workspace import find_repository
@@ -27,36 +28,62 @@ _FORMS = {
     ),
 }
 
+# `github.com-work` is the usual SSH alias for a second account.
+_REMOTE = (
+    r"(?:\w+://)?(?:[^\s/@]+@)?(?:www\.|ssh\.)?github\.com(?:-[\w-]+)?(?::\d+/|:/?|/)"
+    rf"{_OWNER}/{_REPO}(?:\.git)?/?"
+)
+_FLAGS = re.ASCII | re.IGNORECASE
+
+
+class Anchor(NamedTuple):
+    owner: str
+    repo: str | None
+    """None for a project."""
+    number: str
+
+
+def stored(text: str) -> Anchor | None:
+    """Reads an anchor that came from the server. No part of one can pass for an option."""
+    whole = (rf"pr/{_OWNER}/{_REPO}/{_NUMBER}", rf"project/{_OWNER}/{_NUMBER}")
+    for form in whole:
+        if found := re.fullmatch(form, text, re.ASCII):
+            return Anchor(found["owner"], found.groupdict().get("repo"), found["number"])
+    return None
+
+
+def _git(git_dir: Path, *args: str) -> str:
+    try:
+        ran = subprocess.run(["git", "--git-dir", git_dir, *args], capture_output=True, timeout=5)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return ran.stdout.decode(errors="replace")
+
 
 def _remote(folder: Path | None) -> tuple[str, str] | None:
     """The GitHub repository that pull requests go to from here, in gh's order of remotes."""
     repository = find_repository(folder or Path.cwd())
     if repository is None:
         return None
-    command = ["git", "config", "--file", str(repository.common / "config"), "--get-regexp"]
-    try:
-        listed = subprocess.run(
-            [*command, r"^remote\..*\.(url|gh-resolved)$"], capture_output=True, timeout=5
-        ).stdout.decode(errors="replace")
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    urls = re.findall(
-        rf"(?m)^remote\.(\S+)\.url \S*github\.com[:/]{_OWNER}/{_REPO}(?:\.git)?/?$", listed
-    )
-    order = [
-        *re.findall(r"(?m)^remote\.(\S+)\.gh-resolved base$", listed),
-        "upstream",
-        "github",
-        "origin",
-    ]
-    urls.sort(key=lambda url: order.index(url[0]) if url[0] in order else len(order))
-    return (urls[0][1], urls[0][2]) if urls else None
+    listed = _git(repository.common, "remote", "--verbose")
+    remotes = {
+        name: (owner, repo)
+        for name, owner, repo in re.findall(rf"(?m)^(\S+)\t{_REMOTE} \(fetch\)", listed, _FLAGS)
+    }
+    # `gh repo set-default` marks a remote as the base, or names a repository that is not one.
+    marks = _git(repository.common, "config", "--get-regexp", r"^remote\..*\.gh-resolved$")
+    for name, mark in re.findall(r"(?m)^remote\.(\S+)\.gh-resolved (\S+)$", marks):
+        if name in remotes:
+            named = re.fullmatch(rf"{_OWNER}/{_REPO}", mark, _FLAGS)
+            return (named["owner"], named["repo"]) if named else remotes[name]
+    order = ("upstream", "github", "origin", *remotes)
+    return next((remotes[name] for name in order if name in remotes), None)
 
 
 def _match(text: str) -> tuple[str, dict[str, str | None]]:
     for kind, forms in _FORMS.items():
         for form in forms:
-            if found := re.fullmatch(form, text.strip(), re.ASCII | re.IGNORECASE):
+            if found := re.fullmatch(form, text.strip(), _FLAGS):
                 return kind, found.groupdict()
     raise UsageError(
         "That is not a GitHub anchor.",
@@ -87,6 +114,6 @@ def for_new_work(ref: str, given: str | None, folder: Path | None) -> str | None
     """A name like PR-490 implies its pull request, where the repository is known."""
     if given is not None:
         return parse(given, folder)
-    implied = re.fullmatch(rf"PR-{_NUMBER}", ref, re.IGNORECASE)
+    implied = re.fullmatch(rf"PR-{_NUMBER}", ref, _FLAGS)
     remote = implied and _remote(folder)
     return parse(f"pr/{'/'.join(remote)}/{implied[1]}", folder) if implied and remote else None
