@@ -7,13 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from handsoff.baton import is_clean
-from handsoff.client import names
+from handsoff.client import names, spools
 from handsoff.errors import HandsoffError, SavePending
 from handsoff.local import paths
 
 
 def folder() -> Path:
     return paths.home() / "drafts"
+
+
+def folders() -> list[Path]:
+    """The home's, and any that a sandboxed command made in this worktree."""
+    return [folder(), *spools.folders("drafts")]
 
 
 def stem(ref: str) -> str:
@@ -31,8 +36,7 @@ def keep(ref: str, text: str | bytes) -> Path | None:
     if not readable.strip() or not is_clean(readable):
         return None
     file = folder() / f"{stem(ref)}{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.md"
-    paths.write_private(file, data)
-    return file
+    return spools.keep(file, "drafts", data)
 
 
 @contextmanager

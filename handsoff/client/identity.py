@@ -1,20 +1,15 @@
 """Who is calling: a handle in a session."""
 
 import getpass
-import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.client import names
+from handsoff.client import agent_records, names, processes, seats, surroundings
+from handsoff.client.agent_records import Conversation, Owner, digest
 from handsoff.client.settings import Settings
 from handsoff.local import caller, paths
-
-_AGENT_SESSIONS = {
-    "claude": "CLAUDE_CODE_SESSION_ID",
-    "codex": "CODEX_THREAD_ID",
-    "gemini": "GEMINI_SESSION_ID",
-}
 
 
 class Identity(NamedTuple):
@@ -28,17 +23,6 @@ class Identity(NamedTuple):
     """Where the handle came from."""
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _agent() -> tuple[str, str] | None:
-    for client, variable in _AGENT_SESSIONS.items():
-        if session := os.environ.get(variable):
-            return client, f"{client}:{session}"
-    return None
-
-
 def _user() -> str:
     try:
         return names.slug(getpass.getuser(), "person")
@@ -47,7 +31,7 @@ def _user() -> str:
 
 
 def _chosen_file(session: str) -> Path:
-    return paths.home() / "handles" / _digest(session)[:32]
+    return paths.home() / "handles" / digest(session)[:32]
 
 
 def choose_handle(session: str, handle: str) -> None:
@@ -55,31 +39,78 @@ def choose_handle(session: str, handle: str) -> None:
     paths.write_private(_chosen_file(session), names.handle(handle).encode())
 
 
+def remember(who: Identity, workspace: str) -> None:
+    """Tells the session's hooks and MCP server that it acts under this name, in this workspace."""
+    if who.terminal is None:
+        seats.take(who.session, seats.Seat(workspace, who.handle))
+
+
+def _unrecorded(key: str) -> Conversation:
+    """An agent with no hooks. HANDSOFF_SESSION goes to the first that uses it, while it lives."""
+    given = os.environ.get("HANDSOFF_SESSION")
+    if not given:
+        return Conversation(key=key, session=key)
+    owner = agent_records.owner(given)
+    claude = surroundings.claude_process() if key.startswith("claude:") else None
+    if owner and key != owner.key and claude != owner.process and _may_be_alive(owner):
+        return Conversation(key=key, session=key, given=given, foreign_handle=owner.handle)
+    if not (owner and key == owner.key) and (process := claude or processes.starter()):
+        claim = Owner(key=key, process=process, handle=os.environ.get("HANDSOFF_AS"))
+        with suppress(OSError):
+            agent_records.write("owners", given, claim)
+    return Conversation(key=key, session=given, given=given)
+
+
+def _may_be_alive(owner: Owner) -> bool:
+    # Codex's sandbox hides every process outside it.
+    return owner.process.is_alive() or "CODEX_SANDBOX_NETWORK_DISABLED" in os.environ
+
+
+def surrounding_agent() -> Conversation | None:
+    key = surroundings.innermost()
+    return (agent_records.conversation(key) or _unrecorded(key)) if key else None
+
+
 def resolve(
-    settings: Settings, handle: str | None, session: str | None, *, fresh: bool = False
+    settings: Settings,
+    handle: str | None,
+    session: str | None,
+    *,
+    fresh: bool = False,
+    agent: Conversation | None = None,
 ) -> Identity:
-    """With `fresh`, a caller that is given no session gets a new one, not its surroundings'."""
-    agent = _agent()
+    """With `fresh`, a caller that is given no session gets a new one, not its surroundings'.
+
+    `agent` is for hooks and the MCP server, which are told whom they serve.
+    """
+    agent = agent or surrounding_agent()
     terminal = None
-    session = session or os.environ.get("HANDSOFF_SESSION")
+    given = os.environ.get("HANDSOFF_SESSION")
+    if not session and given:
+        # What the agent was started under was judged then. Anything else was set on purpose.
+        session = agent.session if agent and given == agent.given else given
     if not session and fresh:
         session = f"sdk:{os.urandom(6).hex()}"
     elif not session and agent:
-        session = agent[1]
+        session = agent.session
     elif not session:
         session = f"terminal:{_user()}@{names.slug(os.uname().nodename, 'host')}"
         terminal = str(caller.terminal())
     session = names.session(session)
     person = names.handle(settings.handle) if settings.handle else _user()
+    itself = agent if agent and session == agent.session else None
 
+    named = os.environ.get("HANDSOFF_AS")
     if handle is not None:
         source = "--as"
-    elif handle := os.environ.get("HANDSOFF_AS"):
-        source = "HANDSOFF_AS"
+    elif named and not (itself and named == itself.foreign_handle):
+        handle, source = named, "HANDSOFF_AS"
     elif (chosen := _chosen_file(session)).exists():
         handle, source = chosen.read_text("utf-8"), "whoami"
+    elif itself and itself.handle:
+        handle, source = itself.handle, "HANDSOFF_AS"
     elif agent:
-        handle, source = f"{agent[0]}-{_digest(session)[:4]}", "generated"
+        handle, source = f"{agent.client}-{digest(session)[:4]}", "generated"
     else:
         handle, source = person, "config" if settings.handle else "user name"
     return Identity(names.handle(handle), session, terminal, person, source)

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +13,15 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from handsoff.baton import Parts
-from handsoff.client import drafts, names, revisions
+from handsoff.client import drafts, names, revisions, spools
 from handsoff.errors import HandsoffError, StateRefused, Unreachable
 from handsoff.local import paths
 from handsoff.store.place import Place
 from handsoff.store.records import Reply
 from handsoff.store.steps import Steps
 from handsoff.store.store import Store
+
+_LARGEST_FILE = 1 << 20
 
 
 class PendingWrite(BaseModel):
@@ -55,16 +58,24 @@ def root() -> Path:
 def read(file: Path) -> PendingWrite | None:
     """None for a file that has just been sent, or that this release cannot read."""
     try:
-        write = PendingWrite.model_validate_json(file.read_bytes())
-    except (FileNotFoundError, ValidationError):
+        # A sandboxed command may have put a link or a pipe here.
+        with open(os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as source:
+            write = PendingWrite.model_validate_json(source.read(_LARGEST_FILE) or b"")
+    except (OSError, ValidationError):
         return None
     return write if write.format == 1 else None
 
 
+def _oldest_first(folders: Iterable[Path]) -> list[Path]:
+    files = (file for folder in folders for file in folder.glob("*.json"))
+    return sorted((f for f in files if spools.is_ours(f, stat.S_IFREG)), key=lambda f: f.name)
+
+
 def on_this_machine() -> list[tuple[Path, PendingWrite | None]]:
-    """For every server, the oldest first."""
-    files = sorted(root().glob("*/*.json"), key=lambda file: file.name)
-    return [(file, read(file)) for file in files]
+    """For every server, the oldest first. Of those kept in a sandbox, this worktree's."""
+    spooled = (folder for spool in spools.nearby() for folder in spool.glob("*"))
+    folders = [*root().glob("*"), *filter(spools.is_open, spooled)]
+    return [(file, read(file)) for file in _oldest_first(folders)]
 
 
 class Outbox:
@@ -75,26 +86,29 @@ class Outbox:
     """
 
     def __init__(self, server: str) -> None:
-        self._folder = root() / hashlib.sha256(os.fsencode(server)).hexdigest()[:16]
+        name = hashlib.sha256(os.fsencode(server)).hexdigest()[:16]
+        self._folder = root() / name
+        self._spooled = [spool / name for spool in spools.nearby()]
+        self._places = [os.fsencode(folder) for folder in (self._folder, *self._spooled)]
 
     def has_writes(self) -> bool:
         # Asked before every call. `access` is the cheapest way to hear "no".
-        return os.access(self._folder, os.F_OK)
+        return any(os.access(place, os.F_OK) for place in self._places)
 
     def keep(self, write: PendingWrite) -> Path:
         file = self._folder / f"{time.time_ns():020}-{write.request}.json"
         while True:
             # A sender removes the folder when it is empty, perhaps just as this makes it.
             with suppress(FileNotFoundError):
-                paths.write_private(file, write.model_dump_json().encode())
-                return file
+                return spools.keep(file, self._folder.name, write.model_dump_json().encode())
 
     def send(
         self, store: Store, on_sent: Callable[[Sent], None], *, before: str | None = None
     ) -> Steps[None]:
         """Sends them in order. One that cannot go holds up only its own work, `before`."""
         held_up = set()
-        for file in sorted(self._folder.glob("*.json")):
+        folders = [self._folder, *filter(spools.is_open, self._spooled)]
+        for file in _oldest_first(folders):
             write = read(file)
             if write is None or (work := (write.workspace, write.ref.lower())) in held_up:
                 continue
@@ -106,11 +120,13 @@ class Outbox:
                     raise
                 held_up.add(work)
                 continue
-            with suppress(FileNotFoundError):
+            # Another sender was quicker, or a sandbox leaves the file to one outside it.
+            with suppress(OSError):
                 file.unlink()
                 on_sent(sent)
-        with suppress(OSError):
-            self._folder.rmdir()
+        for folder in folders:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def _deliver(store: Store, write: PendingWrite) -> Steps[Sent]:

@@ -1,0 +1,61 @@
+"""Which agent, if any, a command runs under. Only the environment and the process tree say so."""
+
+import os
+
+from handsoff.client import agent_records, processes
+from handsoff.client.agent_records import ID_VARIABLES
+from handsoff.client.processes import Process
+
+
+def claude_process() -> Process | None:
+    pid = os.environ.get("CLAUDE_PID", "")
+    return processes.find(int(pid)) if pid.isdecimal() else None
+
+
+def _gemini() -> str:
+    """Gemini's shell is told no id, so its agent is known by the process that it descends from."""
+    for ancestor in processes.ancestors():
+        known = agent_records.host(ancestor.process).current()
+        if known and known[-1].startswith("gemini:"):
+            return known[-1]
+        if not processes.has_variable(ancestor.process, "GEMINI_CLI"):
+            return f"gemini:{ancestor.process}"
+    return "gemini:sandboxed"
+
+
+def visible() -> list[str]:
+    """The conversations that the environment names. There are several if one started another."""
+    keys = {
+        client: f"{client}:{id}"
+        for client, variable in ID_VARIABLES.items()
+        if (id := os.environ.get(variable))
+    }
+    if "gemini" not in keys and os.environ.get("GEMINI_CLI"):
+        keys["gemini"] = _gemini()
+    return list(keys.values())
+
+
+def innermost() -> str | None:
+    keys = visible()
+    if len(keys) < 2:
+        return keys[0] if keys else None
+    # A conversation recorded all that was around it, so whatever it did not see came later.
+    records = [record for key in keys if (record := agent_records.conversation(key))]
+    for record in records:
+        if set(keys) <= {record.key, *record.around}:
+            return record.key
+    outer = {key for record in records for key in (record.key, *record.around)}
+    return _nearest([key for key in keys if key not in outer] or keys)
+
+
+def _nearest(keys: list[str]) -> str:
+    clients = {key.partition(":")[0]: key for key in keys}
+    claude = claude_process()
+    for process, name in processes.ancestors():
+        client = "claude" if process == claude else name.partition("-")[0]
+        if f"gemini:{process}" in keys:
+            return clients["gemini"]
+        if client in clients:
+            return clients[client]
+    # No client is in sight, as in Codex's sandbox.
+    return clients.get("codex", keys[-1])
