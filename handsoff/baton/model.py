@@ -79,17 +79,19 @@ class Baton(BaseModel):
 
     def sections(self) -> dict[str, str]:
         """The text under each of the five headings, as it is printed."""
+        return dict(zip(SECTIONS, self._bodies(), strict=True))
+
+    def _bodies(self) -> tuple[str, ...]:
         action = self.next_action
         if self.done_when:
             line = markdown.done_when_line(self.done_when, after_action=bool(action))
             action = f"{action}\n\n{line}" if action else line
         references = "\n".join([reference.to_markdown() for reference in self.references])
-        bodies = (self.true_now, action, self.traps, self.evidence, references)
-        return dict(zip(SECTIONS, bodies, strict=True))
+        return self.true_now, action, self.traps, self.evidence, references
 
     def to_markdown(self) -> str:
         true_now, action, traps, evidence, references = [
-            body and body + "\n" for body in self.sections().values()
+            body and body + "\n" for body in self._bodies()
         ]
         gap = "" if self.done_when else "\n"
         return (

@@ -86,7 +86,7 @@ def _fields(line: str) -> dict[str, Any]:
         if check:
             rest = rest[: mark.start()].rstrip(BLANK)
     target, dash, note = rest.partition(" -- ")
-    if not dash and (mark := _EDITOR_DASH().search(rest)):
+    if not dash and ("--" in rest or not rest.isascii()) and (mark := _EDITOR_DASH().search(rest)):
         target, note = rest[: mark.start()], rest[mark.end() :]
     return {
         "kind": head[3].lower(),

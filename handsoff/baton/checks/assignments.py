@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from handsoff.baton.checks import values
 from handsoff.baton.patterns import lazy
 
-_STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "cred")
+_STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred")
 _TRANSLATED = ("密码", "密碼", "密钥", "パスワード", "비밀번호", "Пароль", "пароль")
 
 # The word ends here, or a camelCase name goes on.
 _KEYWORD = re.compile(
-    r"(?i:pass(?:word|wd|phrase|code)?|pwd|secrets?|tokens?|keys?|auth|cred(?:ential)?s?)"
+    r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secrets?|tokens?|keys?|auth|cred(?:ential)?s?)"
     r"(?:(?<=[a-z])(?![a-z])|(?![A-Za-z]))"
+    # Most mentions are prose that runs on, and need no closer look.
+    r"(?!(?: --)? (?!(?:is|was|for|of|on|in|to|set|changed|reset|value) )[a-z]{1,11}[.,]?\s)"
     r"|密[码碼钥]|パスワード|비밀번호|[Пп]ароль"
 )
 _GIVEN = lazy(
@@ -29,7 +31,8 @@ _GIVEN = lazy(
           | \r?\n[ \t]*+ value:
           | ,?[ ]*+ "?value"?[ ]?[:=]
           | [ \t]*+ (?: := | => | \?= | =(?!=) | :(?!:) | ： | \| )
-            (?: [ \t]*+ (?:[|>]-?)? \r?\n[ \t]++ (?=\S++\r?(?![^\n])) )?
+            (?: \*{0,2}[ \t]*+ (?:[|>]-?)? (?:\r?\n[ \t]*+ (?:```\w{0,9})?){1,3}   # alone, below
+                (?=[^\s:=]++={0,2}\r?(?![^\n])) )?
           | >(?=[^<\n]{1,200}</)
           | (?<=["']),[ ]?(?=["'][^"'\n]{1,200}["']\))
         )
@@ -48,7 +51,9 @@ _GIVEN = lazy(
     re.X,
 )
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
-_VALUE_END = lazy(r"(?<=.)(?:[&;,]\w+=.*|</.*|[,;:)\]}|\\]+\.?$|(?<!\.)\.$|(?<!\*)\*\*[.,]?$)")
+_VALUE_END = lazy(
+    r"(?=[&;,<:)\]}|\\.*])(?<=.)(?:[&;,]\w+=.*|</.*|[,;:)\]}|\\]+\.?$|(?<!\.)\.$|(?<!\*)\*\*[.,]?$)"
+)
 _ABOUT_A_SECRET = lazy(
     r"(?:^|[_-]|(?<=[a-z])(?=[A-Z]))(?i:ids?|name|file|path|dir|ur[il]|endpoint|type|ttl|expir\w*"
     r"|count|arn|ref|version|sha\d*|commit|fingerprint|prefix|hash|at|branch|env|var)$"
@@ -100,11 +105,11 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
 
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
     is_flag = prefix.startswith("-") and not value.startswith("-") and not given["closer"]
-    sign = (given["assigned"] or "").strip() or ("flag" if is_flag else "")
+    sign = (given["assigned"] or "").strip("* \t\r\n`") or ("flag" if is_flag else "")
     is_variable = keyword[0].isupper() and bool(prefix or given["suffix"] or sign == "=")
-    is_password = word.startswith(("pass", "pwd")) or not word.isascii()
+    is_password = word.startswith(("pass", "pw")) or not word.isascii()
     if word == "pass":
-        sure = prefix.endswith(("_", ".")) or is_flag or (is_variable and sign == "=")
+        sure = prefix.endswith(("_", ".", "require")) or is_flag or (is_variable and sign == "=")
     elif word == "key":
         sure = bool(_SECRET_KEY().search(before.lower()))
     else:
@@ -131,7 +136,7 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
     if values.has_digit(value) and len(value) >= 12:
         # `secret: billing-db-2026` names a secret, as a reference must.
         return literal or value.isalnum() or "=" in sign or bool(prefix) or word == "key"
-    if literal:
+    if literal or (is_password and sign == "=" and value.isdigit()):
         return len(value) >= (8 if is_password else 12)
     return is_password and value.isalpha() and value.islower() and len(value) >= 16
 

@@ -40,6 +40,7 @@ class Finding(NamedTuple):
 
 def scan(text: str) -> Finding | None:
     """The first check that the text fails, and where."""
+    text = text.replace("\xa0", " ")
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     found = find_secret(text, lowered) or find_transcript(text, lowered) or find_control(text)
     return Finding(*found) if found else None

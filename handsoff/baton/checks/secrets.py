@@ -13,7 +13,10 @@ _PRIVATE_KEY = lazy(
     r"(?:[ \t]*+(?:[\r\n]|\\[rn]|\Z)|\s*+[a-z0-9+/]{16})|private-lines: \d"
 )
 _URL = re.compile(r"://\S++")
-_URL_PASSWORD = lazy(r"://([^\s:/@]{0,100}+):([^\s/]{1,200})@[\w\[$<{]")
+_URL_PASSWORD = lazy(
+    r"://([^\s:/@]{0,100}+):(?!\d{1,5}[/?#])([^\s/]{1,200}|[^\s@]{1,100}+(?<!/))@[\w\[$<{]"
+)
+_URL_TOKEN = lazy(r"://(\w{20,200}+)@")
 _URL_SECRET = lazy(
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/\w++/\w++/"
     r"|discord(?:app)?\.com/api/webhooks/\d++/|[?&](?:sig|x-amz-signature|x-goog-signature)=)"
@@ -57,6 +60,9 @@ def _in_url(text: str, lowered: str) -> int | None:
         for login in _URL_PASSWORD().finditer(text, *url.span()) if "@" in url[0] else ():
             if login[1] != login[2] and _is_password(login[2]):
                 return url.start()
+        alone = "git" in url[0] and _URL_TOKEN().match(text, url.start())
+        if alone and values.is_random(alone[1]):
+            return url.start()
         if "hooks" in url[0] or "sig" in url[0]:
             for signed in _URL_SECRET().finditer(lowered, *url.span()):
                 if not values.is_stand_in(_value(text, signed)):

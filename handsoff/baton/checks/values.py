@@ -13,6 +13,7 @@ _POINTER = lazy(
     | [\w/.-]+\.(?:json|ya?ml|env|txt|pem|key|pub|toml|md|p12|gpg|age|py|[jt]sx?|go|rs)(?::\d+)?$
     | [a-z][a-z0-9+-]*://                                           # a link or a store
     | (?i:env|file|vault|arn|op|ssm|aws|gcp|k8s|keychain|keyring|1password|sops|pass|sha256):
+    | 1[Pp]assword/ | id_(?:rsa|ecdsa|ed25519) | L?[0-9]++[/-]L?[0-9]++[a-z]*$
     | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+                  # a call, a type
       (?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}
       (?:[(\[](?:$|\)|[a-z_]*+[0-9]*+(?:[,.)\[\](]|$))|<[A-Z][a-z]++(?:[<>,]|$))
@@ -35,7 +36,10 @@ _DUMMY = lazy(
     r"|^(?:x+|0+|\*+|required|optional|disabled|undefined|string|true|false|postgres"
     r"|\d{4}-\d\d-\d\d.*|\d+[+-]?-?(?:char|bit|byte|digit|day|hour|min|token)\w*)$"
 )
-_GENERIC = lazy(r"pass|pwd|^pw$|secret|token|key|^(?:guest|admin|root|user)$")
+_GENERIC = lazy(
+    r"(?:(?:my|the|db|app|api|auth|access|refresh|client|new|old|guest|admin|root|user"
+    r"|pass(?:word|wd)?|pwd?|secret|token|key)[_.-]?){1,4}$"
+)
 _SWITCH = lazy(
     r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])|[!@$^&*](?=\w)"
 )
@@ -63,7 +67,7 @@ def is_stand_in(value: str) -> bool:
 
 def is_generic(value: str) -> bool:
     """A word such as `password` or `my-secret`, as examples have in place of a value."""
-    return not has_digit(value) and bool(_GENERIC().search(value.lower())) and not is_random(value)
+    return _GENERIC().match(value.lower()) is not None
 
 
 def has_digit(value: str) -> bool:
