@@ -1,51 +1,36 @@
-"""The link to one server: its handshake, what is sent again, and its failures as our errors."""
+"""The link to a store: its handshake, what is sent again, and when a write counts as stored."""
 
-import errno
 import time
 from collections.abc import Callable
-from typing import Any
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
 
 from redis import exceptions as redis_errors
 
-from handsoff.errors import HandsoffError, Unreachable
-from handsoff.store import keys
-from handsoff.store.connect import public_url
+from handsoff.store import failures, keys, urls
 from handsoff.store.scripts import script
 from handsoff.store.server_facts import ServerFacts
-from handsoff.store.steps import Command, Local, Pause, Steps
+from handsoff.store.steps import Args, Command, Local, Node, Pause, Steps
 
-_LOST = (redis_errors.ConnectionError, redis_errors.TimeoutError, OSError)
+if TYPE_CHECKING:
+    from handsoff.store.routing import Router
 
-# What the server's error says -> code, what it means, the fix.
-_SERVER_SAYS = {
-    ("maxmemory",): (
-        "server_full",
-        "The server is out of memory.",
-        "raise maxmemory on the server",
-    ),
-    ("MISCONF",): (
-        "server_disk",
-        "The server cannot write to its disk.",
-        "free space on the server's disk",
-    ),
-    ("read only", "readonly", "READONLY", "MASTERDOWN", "NOREPLICAS"): (
-        "server_read_only",
-        "The server takes no writes now.",
-        "point HANDSOFF_URL at the primary, or wait for the failover to end",
-    ),
-    ("permissions", "NOPERM", "ACL failure", "can't access", "can't run this command"): (
-        "forbidden",
-        "This user may not do that in this workspace.",
-        "use a HANDSOFF_URL whose user has the right to it",
-    ),
-    ("BUSY",): ("unreachable", "The server is busy with a script.", "try again"),
-}
+# These store no text and give no work, so they need not wait: a failover can undo nothing of
+# theirs that the next call does not redo.
+_NEED_NO_COPY = {"renew", "check_in", "leave", "acknowledge", "refusal"}
+
+_FACTS_SECONDS = 60
+"""How long a long-lived client may go without noticing a server's first replica."""
+
+# Threads and tasks share a link, and each must hear about its own write.
+_last_write: ContextVar[tuple["Link", ServerFacts] | None] = ContextVar("write", default=None)
 
 
 class Link:
     """`patience` is how long to keep at a server that was answering: a write may have landed.
 
-    `start` is called before each handshake, to bring up a server that is ours.
+    `start` is called before each handshake, to bring up a server that is ours. Without
+    `confirms`, no write waits for a disk or a replica.
     """
 
     def __init__(
@@ -55,107 +40,184 @@ class Link:
         patience: float,
         start: Callable[[], object] | None = None,
         shebang: bool = True,
+        confirms: bool = True,
     ) -> None:
-        self.where = public_url(url)
-        self.facts: ServerFacts | None = None
-        self._ready = False
+        server = None if url == "memory://" else urls.parse(url)
+        self.where = server.public if server else url
+        self.kind = server.kind if server else "single"
+        self._replicas = server.replicas if server else None
+        self._router: Router | None = None
+        if server and server.kind != "single":
+            from handsoff.store.routing import router
+
+            self._router = router(server)
         self._patience = patience
         self._start = start
         self._shebang = shebang
+        self._confirms = confirms and not start
+        # Whether a write needs more than its own reply. Never, on a plain single server.
+        self._checks = self._confirms and bool(self._router or self._replicas)
+        self._ready: dict[Node | None, ServerFacts] = {}
+        self._facts: ServerFacts | None = None
+        self._facts_until = time.monotonic() + _FACTS_SECONDS
+        self._was_served = False
+
+    @property
+    def facts(self) -> ServerFacts | None:
+        """Of the server that took the caller's last write, else of the last one reached."""
+        last = _last_write.get()
+        return last[1] if last and last[0] is self else self._facts
 
     def run_script(self, name: str, workspace: str, call: bytes, body: bytes) -> Steps[bytes]:
         lua = script(name, shebang=self._shebang)
         suffix = "" if lua.writes else "_RO"
         rest = (2, *keys.declared(workspace), call, body)
+        confirm = self._confirms and lua.writes and name not in _NEED_NO_COPY
+        if confirm and time.monotonic() > self._facts_until:
+            self._ready, self._facts_until = {}, time.monotonic() + _FACTS_SECONDS
         try:
-            reply = yield from self.send(Command((f"EVALSHA{suffix}", lua.sha, *rest)))
+            reply = yield from self.send(Command((f"EVALSHA{suffix}", lua.sha, *rest)), confirm)
         except redis_errors.NoScriptError:
-            reply = yield from self.send(Command((f"EVAL{suffix}", lua.source, *rest)))
+            reply = yield from self.send(Command((f"EVAL{suffix}", lua.source, *rest)), confirm)
         return bytes(reply)
 
-    def send(self, command: Command) -> Steps[Any]:
+    def send(self, command: Command, confirm: bool = False) -> Steps[Any]:
         """Every command is safe to repeat: it reads, or it carries a request id."""
         give_up_at = None
+        sent = False
         while True:
-            answered = self._ready
+            node = command.node
             try:
-                if not answered:
-                    yield from self._shake_hands()
-                    answered = True
-                return (yield command)
+                if self._router and not node:
+                    node = yield from self._router.locate(command.args)
+                facts = self._ready.get(node) or (yield from self._shake_hands(node))
+                if self._router and not command.node and not facts.is_primary:
+                    raise failures.Moving(f"{node} is a replica")
+                sent = True
+                routed = command._replace(node=node) if node else command
+                if confirm and self._checks:
+                    reply = yield from self._write(routed, facts)
+                else:
+                    reply = yield routed
+                self._was_served = True
+                return reply
             except redis_errors.NoScriptError:
                 raise
-            except redis_errors.AuthenticationError:
-                raise self._wrong_login() from None
-            except _LOST as error:
-                self._ready = False
-                if give_up_at is not None:
-                    yield Pause(0.02)
-                elif answered or isinstance(error, redis_errors.BusyLoadingError):
-                    give_up_at = time.time() + self._patience
+            except (redis_errors.RedisError, OSError) as error:
+                self._recover(error, node)
+                first, answered = give_up_at is None, sent or self._was_served
                 # The wall clock, so that a machine that slept does not go on as if it had not.
-                if give_up_at is None or time.time() >= give_up_at:
-                    raise self._lost(error, in_doubt=give_up_at is not None) from None
-            except redis_errors.RedisError as error:
-                raise self._refused(error) from None
+                give_up_at = give_up_at or time.time() + self._patience_with(error, answered)
+                # An idle connection may have been closed, or a slot moved, long before this call.
+                at_once = first and answered and not isinstance(error, failures.SILENT)
+                if not at_once and time.time() >= give_up_at:
+                    self._was_served = False
+                    raise self._gave_up(error, node, in_doubt=sent) from None
+            if not first:
+                yield Pause(0.05 if self._router else 0.02)
 
-    def _shake_hands(self) -> Steps[None]:
+    def primaries(self) -> Steps[list[Node | None]]:
+        """For `Command.node`: one for each shard. None stands for a server that is the only one."""
+        return (yield from self._nodes(self._router.primaries() if self._router else None))
+
+    def members(self) -> Steps[list[Node | None]]:
+        """The same, with the replicas that Sentinel or the Cluster knows of."""
+        return (yield from self._nodes(self._router.members() if self._router else None))
+
+    def _nodes(self, lookup: Steps[list[Node]] | None) -> Steps[list[Node | None]]:
+        try:
+            return [*(yield from lookup)] if lookup else [None]
+        except (redis_errors.RedisError, OSError) as error:
+            self._recover(error, None)
+            raise self._gave_up(error, None, in_doubt=False) from None
+
+    def _shake_hands(self, node: Node | None) -> Steps[ServerFacts]:
         if self._start:
             yield Local(self._start)
-        info = yield Command(("INFO",))
+        info = yield Command(("INFO",), node=node)
         facts = ServerFacts.from_info(info)
         facts.require_usable(self.where)
+        if facts.kind != ("cluster" if self.kind == "cluster" else "single"):
+            raise failures.wrong_kind(self.where, facts.kind)
         if facts.appends and not self._start:
             try:
-                setting = yield Command(("CONFIG GET", "appendfsync"))
-                facts = ServerFacts.from_info(info, setting[1] if setting else None)
+                setting = yield Command(("CONFIG GET", "appendfsync"), node=node)
+                facts = facts._replace(fsync=setting[1].decode() if setting else None)
             except redis_errors.ResponseError:
                 pass  # Hosted servers and least-privilege users have no CONFIG.
-        self.facts, self._ready = facts, True
+        self._checks |= self._confirms and (facts.replicated or _hides_fsync(facts))
+        self._facts = self._ready[node] = facts
+        return facts
 
-    def _wrong_login(self) -> Unreachable:
-        return Unreachable(
-            "The server refused the login.",
-            f"{self.where} did not accept the user name and password",
-            "correct them in HANDSOFF_URL",
-            code="login_refused",
-        )
+    def _write(self, command: Command, facts: ServerFacts) -> Steps[Any]:
+        """Sends a script, and has the disk and the replicas confirm it where that is in doubt."""
+        node, router = command.node, self._router
+        expected = facts.replicated or bool(router and node and router.expects_replica(node))
+        wanted = int(expected) if self._replicas is None else self._replicas
+        waits: dict[str, Args] = {}
+        if _hides_fsync(facts):
+            waits["disk"] = ("WAITAOF", 1, 0)
+        if wanted and facts.replicas:
+            waits["copies"] = ("WAIT", wanted)
+        result = yield command._replace(waits=tuple(waits.values()))
+        reply, *answers = result if waits else [result]
+        answer = dict(zip(waits, answers, strict=True))
 
-    def _lost(self, error: Exception, *, in_doubt: bool) -> Unreachable:
-        cause = error if isinstance(error, OSError) else error.__context__
-        if isinstance(cause, OSError) and cause.errno == errno.EPERM:
-            return Unreachable(
-                "A sandbox keeps this command from reaching the relay.",
-                f"the sandbox denies the connection to {self.where}",
-                "use the handsoff MCP tools, which run outside the sandbox",
-                code="sandboxed",
-            )
-        if isinstance(error, redis_errors.TimeoutError | TimeoutError):
-            what = "does not answer"
-        else:
-            what = f"cannot be reached ({getattr(cause, 'strerror', None) or error})"
-        doubt = ", so what was last sent may or may not have been applied" if in_doubt else ""
-        fix = (
-            "run `handsoff server stop`, then try again"
-            if self._start
-            else "start the server or correct HANDSOFF_URL, then try again"
-        )
-        return Unreachable("The relay is out of reach.", f"{self.where} {what}{doubt}", fix)
+        doubts = []
+        if isinstance(disk := answer.get("disk"), list) and not disk[0]:
+            doubts.append("not yet on disk: the server does not sync each write")
+        copies = answer.get("copies", 0)
+        if failures.is_denied(copies) and self._replicas is None:
+            doubts.append("perhaps on no replica: the server does not allow WAIT")
+        elif isinstance(copies, Exception):
+            raise failures.Uncopied("it refused WAIT")
+        elif copies < wanted and not _gave_nothing(reply):
+            self._ready.pop(node, None)  # So that the next write notices a replica's return.
+            if self._replicas or (yield from self._may_be_replaced(node)):
+                raise failures.Uncopied(f"{copies} of {wanted} replicas confirmed it")
+            doubts.append("on one server only: no replica is up")
+        _last_write.set((self, facts._replace(unconfirmed="; ".join(doubts) or None)))
+        return reply
 
-    def _refused(self, error: redis_errors.RedisError) -> HandsoffError:
-        said = str(error).partition(" script: ")[0][:200]
-        if isinstance(error, redis_errors.InvalidResponse):
-            self._ready = False
-            return Unreachable(
-                "What answers there is not Redis.",
-                f"{self.where} does not speak Redis's protocol",
-                "correct HANDSOFF_URL",
-            )
-        for words, (code, message, fix) in _SERVER_SAYS.items():
-            if any(word in said for word in words):
-                return Unreachable(message, f"{self.where} said: {said}", fix, code=code)
-        return HandsoffError(
-            "The server answered with an error.",
-            f"{self.where} said: {said}",
-            "run `handsoff doctor`",
-        )
+    def _may_be_replaced(self, node: Node | None) -> Steps[bool]:
+        if self._router and node:
+            return (yield from self._router.may_be_replaced(node))
+        return bool((yield from self._shake_hands(node)).replicas)
+
+    def _recover(self, error: Exception, node: Node | None) -> None:
+        """Readies the link for another try, or raises the error if that cannot cure it."""
+        if isinstance(error, redis_errors.AuthenticationError):
+            raise failures.wrong_login(self.where) from None
+        # With one address, a replica's refusal lasts until someone changes the URL.
+        is_moving = failures.is_moving(error) and (self._router or "UNBLOCKED" in str(error))
+        is_passing = is_moving or isinstance(error, (*failures.LOST, failures.Uncopied))
+        if is_passing or isinstance(
+            error, redis_errors.InvalidResponse | redis_errors.ReadOnlyError
+        ):
+            self._ready.pop(node, None)
+        if not is_passing:
+            raise failures.refused(self.where, error) from None
+        if self._router:
+            self._router.forget()
+
+    def _patience_with(self, error: Exception, answered: bool) -> float:
+        """A server that was never reached is reported at once. One that is changing is awaited."""
+        is_down = isinstance(error, failures.LOST)
+        is_loading = isinstance(error, redis_errors.BusyLoadingError)
+        return self._patience if answered or is_loading or not is_down else 0
+
+    def _gave_up(self, error: Exception, node: Node | None, *, in_doubt: bool) -> Exception:
+        where = f"{self.where} (at {node})" if node else self.where
+        if isinstance(error, failures.Uncopied):
+            return failures.no_replica(where, error)
+        return failures.lost(where, error, in_doubt=in_doubt, ours=bool(self._start))
+
+
+def _hides_fsync(facts: ServerFacts) -> bool:
+    """Whether only WAITAOF can tell that a write is on disk."""
+    return facts.appends and facts.fsync is None and facts.has_waitaof
+
+
+def _gave_nothing(reply: bytes) -> bool:
+    """A waiter's look that found no work, and only says where to block."""
+    return b'"cursors":{' in reply

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from handsoff.errors import Unreachable
 
 _FIELD = re.compile(
-    rb"\n(redis_version|maxmemory|maxmemory_policy|aof_enabled|connected_slaves):(\S+)"
+    rb"\n(redis_version|maxmemory|maxmemory_policy|aof_enabled|connected_slaves"
+    rb"|redis_mode|server_mode|role|repl_backlog_active):(\S+)"
 )
 
 
@@ -18,28 +19,48 @@ class ServerFacts(NamedTuple):
     fsync: str | None
     """None where the server will not say."""
     replicas: int
+    """Those that have had their first copy and follow the primary now."""
+    replicated: bool = False
+    """Whether it has replicas, or lately had (by default, within the hour)."""
+    is_primary: bool = True
+    kind: str = "single"
+    """As in a URL: single, sentinel or cluster."""
+    unconfirmed: str | None = None
+    """What could not be confirmed of the caller's last write."""
 
     @classmethod
     def from_info(cls, info: bytes, fsync: bytes | None = None) -> "ServerFacts":
         fields = {name.decode(): value.decode() for name, value in _FIELD.findall(b"\n" + info)}
         policy = fields.get("maxmemory_policy", "noeviction")
         limited = fields.get("maxmemory", "0") != "0"
+        mode = fields.get("redis_mode") or fields.get("server_mode", "")
+        connected = fields.get("connected_slaves", "0") != "0"
         return cls(
             version=fields.get("redis_version", "0"),
             evicts=policy if limited and policy != "noeviction" else None,
             appends=fields.get("aof_enabled") == "1",
             fsync=fsync.decode() if fsync else None,
-            replicas=int(fields.get("connected_slaves", "0")),
+            replicas=info.count(b",state=online") if connected else 0,
+            replicated=connected or fields.get("repl_backlog_active") == "1",
+            is_primary=fields.get("role", "master") == "master",
+            kind=mode if mode in ("sentinel", "cluster") else "single",
         )
 
     @property
     def caveat(self) -> str | None:
-        """Why a write that this server acknowledged may not be on disk yet."""
+        """Why a write that this server acknowledged may yet be lost."""
+        disk = None
         if not self.appends:
-            return "in memory only: the server has appendonly off"
-        if self.fsync not in (None, "always"):
-            return f"not yet on disk: the server has appendfsync {self.fsync}"
-        return None
+            disk = "in memory only: the server has appendonly off"
+        elif self.fsync not in (None, "always"):
+            disk = f"not yet on disk: the server has appendfsync {self.fsync}"
+        return (
+            f"{disk}; {self.unconfirmed}" if disk and self.unconfirmed else disk or self.unconfirmed
+        )
+
+    @property
+    def has_waitaof(self) -> bool:
+        return not self.version.startswith("7.0.")
 
     def require_usable(self, where: str) -> None:
         if int(self.version.partition(".")[0]) < 7:

@@ -17,9 +17,30 @@ INTERRUPTS = (KeyboardInterrupt, SystemExit, asyncio.CancelledError)
 """An operation may catch these to yield its clean-up, and then raises them again."""
 
 
+Args: TypeAlias = tuple[str | bytes | int, ...]
+
+
+class Node(NamedTuple):
+    host: str
+    port: int
+    is_sentinel: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
 class Command(NamedTuple):
-    args: tuple[str | bytes | int, ...]
+    args: Args
     blocks: bool = False
+    node: Node | None = None
+    """One of several servers. `Link` chooses it unless the sender does."""
+    hurried: bool = False
+    """Another server could answer as well, so this one gets only part of the timeout."""
+    waits: tuple[Args, ...] = ()
+    """WAIT or WAITAOF, less its timeout, to follow on the same connection.
+
+    The result is then a list: the reply, and each wait's answer or error.
+    """
 
 
 class Pause(NamedTuple):

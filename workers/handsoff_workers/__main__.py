@@ -3,12 +3,13 @@
 import argparse
 import asyncio
 import logging
+import os
 import signal
 import sys
 
 import handsoff
 from handsoff.client import settings
-from handsoff.errors import HandsoffError
+from handsoff.errors import HandsoffError, UsageError
 from handsoff.local import lifetime, paths
 from handsoff.local import server as embedded_server
 from handsoff_workers import jobs, registry
@@ -46,23 +47,41 @@ async def _serve(server: Server) -> None:
         task.result()
 
 
+def _settings(embedded: bool) -> settings.Settings:
+    try:
+        return settings.load()
+    except UsageError as error:
+        if not embedded and not os.environ.get("HANDSOFF_URL"):
+            raise
+        # The server is known without the file, and a slip in it must not stop the deadlines.
+        chosen = settings.load(with_file=False)
+        logging.error("Going on without the config file. %s", error.detail)
+        return chosen
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         "handsoff-worker",
         description="Drops lapsed work on time and runs background jobs, for every workspace on "
-        "the server that HANDSOFF_URL names. Any number may run.",
+        "the server that HANDSOFF_URL names. Any number may run. On a Cluster, "
+        "HANDSOFF_QUEUE_URL names a single server for the jobs.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {handsoff.__version__}")
     parser.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
     embedded = parser.parse_args().embedded
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     try:
-        chosen = settings.load()
+        chosen = _settings(embedded)
         url = None if embedded else chosen.url
         if url is None and not embedded:
             embedded_server.ensure(paths.home())
         timeout = max(chosen.timeout, _LEAST_TIMEOUT)
-        server = Server(url or embedded_server.url(paths.home()), timeout, embedded=embedded)
+        server = Server(
+            url or embedded_server.url(paths.home()),
+            timeout,
+            embedded=embedded,
+            queue_url=chosen.queue_url if url else None,
+        )
         print(f"handsoff-worker serves {server.link.where}", file=sys.stderr, flush=True)
         asyncio.run(_serve(server))
     except HandsoffError as error:

@@ -5,10 +5,10 @@ import logging
 
 import orjson
 from arq import Worker
-from redis.exceptions import RedisError
 
 from handsoff_workers import registry
-from handsoff_workers.server import QUEUE, Server
+from handsoff_workers.job_queue import QUEUE
+from handsoff_workers.server import Server
 from handsoff_workers.workspaces import Workspaces
 
 log = logging.getLogger(__name__)
@@ -16,6 +16,18 @@ log = logging.getLogger(__name__)
 
 async def work(server: Server, workspaces: Workspaces) -> None:
     """Runs until cancelled, through any outage of the server."""
+    if not server.has_queue:
+        log.error(
+            "A Cluster cannot hold the job queue. Work drops on time, but background jobs such as "
+            "webhooks and GitHub status wait until HANDSOFF_QUEUE_URL names a single server."
+        )
+        await asyncio.Event().wait()
+    trouble = None
+
+    async def reached(ctx: object) -> None:
+        nonlocal trouble
+        trouble = None
+
     worker = Worker(
         functions=registry.JOBS,
         cron_jobs=registry.SCHEDULED,
@@ -24,6 +36,7 @@ async def work(server: Server, workspaces: Workspaces) -> None:
         job_serializer=orjson.dumps,
         job_deserializer=orjson.loads,
         ctx={"server": server, "workspaces": workspaces},
+        on_startup=reached,
         handle_signals=False,
         # A killed worker's jobs stay locked for this long and ten seconds more.
         job_timeout=30,
@@ -34,6 +47,8 @@ async def work(server: Server, workspaces: Workspaces) -> None:
     while True:
         try:
             await worker.main()
-        except (RedisError, OSError) as error:
-            log.debug("The job queue is out of reach (%s)", type(error).__name__)
+        except Exception as error:  # Whatever befalls the queue, the deadlines must be kept.
+            if trouble is not type(error):
+                log.warning("The job queue cannot be used (%s)", type(error).__name__)
+            trouble = type(error)
             await asyncio.sleep(1)

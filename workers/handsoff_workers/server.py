@@ -3,29 +3,27 @@
 from functools import partial
 from typing import Any
 
-import orjson
-from arq import ArqRedis
-
 from handsoff.local.lifetime import WORKER_NAME as NAME
 from handsoff.store.connect import connect
 from handsoff.store.drivers import AsyncDriver
 from handsoff.store.link import Link
 from handsoff.store.steps import Steps, T
 from handsoff.store.store import Store
-
-QUEUE = "handsoff:jobs"
+from handsoff_workers.job_queue import open_queue
 
 
 class Server:
-    def __init__(self, url: str, timeout: float, *, embedded: bool = False) -> None:
+    def __init__(
+        self, url: str, timeout: float, *, embedded: bool = False, queue_url: str | None = None
+    ) -> None:
         self.url = url
         self.embedded = embedded
-        self.link = Link(url, patience=0)
+        self.link = Link(url, patience=0, confirms=False)
         self.connect = partial(connect, url, awaited=True, name=NAME)
         self._driver = AsyncDriver(self.connect, timeout)
-        pool = ArqRedis.from_url(url, client_name=NAME, socket_timeout=timeout).connection_pool
-        # JSON, never arq's pickle: with that, whoever can write to the queue can run code here.
-        self.jobs = ArqRedis(pool, orjson.dumps, orjson.loads, QUEUE)
+        queue_url = queue_url or (None if self.link.kind == "cluster" else url)
+        self.has_queue = queue_url is not None
+        self.jobs = open_queue(queue_url, timeout)
 
     def store(self, workspace: str) -> Store:
         return Store(self.link, workspace, {"handle": NAME, "session": NAME})
@@ -39,4 +37,4 @@ class Server:
 
 
 Context = dict[str, Any]
-"""What arq hands a job. `ctx["server"]` is the `Server`, and `ctx["workspaces"]` its `Workspaces`."""
+"""What arq hands a job. `ctx["server"]` is the `Server`, `ctx["workspaces"]` its `Workspaces`."""
