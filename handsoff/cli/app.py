@@ -11,10 +11,11 @@ from typing import Annotated, Any
 import typer
 
 import handsoff
-from handsoff.baton import is_clean
-from handsoff.cli import output
+from handsoff.cli import mistyped, output
 from handsoff.cli.registry import COMMANDS, GROUPS
-from handsoff.errors import HandsoffError, UsageError
+from handsoff.errors import HandsoffError
+
+_USED_BY_MOST = ("encodings.utf_8_sig", "handsoff.client.git", "handsoff.client.relay")
 
 
 def _import_all(package: str) -> None:
@@ -71,7 +72,8 @@ def preload() -> None:
     from handsoff.store import records, scripts
 
     _import_all("handsoff.views")
-    import_module("handsoff.client.relay")
+    for module in _USED_BY_MOST:
+        import_module(module)
     for name in commands():
         build(name)
     for name in scripts.names():
@@ -83,15 +85,6 @@ def preload() -> None:
 def _stop(number: int, frame: object) -> None:
     # As an exception, so that a catch under way is undone and a waiter says that it has left.
     raise SystemExit(128 + number)
-
-
-def _usage(error: typer.TyperException, name: str | None) -> UsageError:
-    said = " ".join(error.format_message().split())
-    return UsageError(
-        "That is not how the command is used.",
-        said.rstrip(".") if is_clean(said) else "an argument is not one that the command takes",
-        f"see `handsoff {name + ' ' if name else ''}--help`",
-    )
 
 
 def _unexpected(error: Exception) -> HandsoffError:
@@ -121,7 +114,7 @@ def main(argv: list[str]) -> int:
             code = build().main(argv or ["--help"], "handsoff", standalone_mode=False)
         return int(code or 0)
     except typer.TyperException as error:
-        failure: HandsoffError = _usage(error, name)
+        failure: HandsoffError = mistyped.refusal(error.format_message(), name, argv[1:])
     except (typer.Abort, KeyboardInterrupt):
         return 130
     except SystemExit as stop:

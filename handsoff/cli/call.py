@@ -12,7 +12,11 @@ if TYPE_CHECKING:
 
 
 class Call:
-    def __init__(self, handle: str | None, workspace: str | None, as_json: bool) -> None:
+    def __init__(
+        self, handle: str | None, workspace: str | None, as_json: bool, *, acts: bool = False
+    ) -> None:
+        """A call that `acts`, as against one that looks, binds its --as and -w to its session."""
+        self._acts = acts
         self.handle = handle
         self.workspace = workspace
         self.as_json = as_json
@@ -24,7 +28,10 @@ class Call:
         from handsoff.client.relay import Relay
 
         who = identity.resolve(settings.load(), self.handle, None)
-        return Relay(self.workspace, who=who, on_sent=self._tell_sent)
+        relay = Relay(self.workspace, who=who, on_sent=self._tell_sent)
+        if self._acts:
+            identity.remember(who, relay.workspace)
+        return relay
 
     @property
     def flags(self) -> str:

@@ -28,6 +28,6 @@ def pending(call: Call) -> None:
         known = write.model_dump(include={"ref", "workspace", "server", "request"})
         facts.append(known | {"by": by, "at": at, "markdown": write.text, "file": str(file)})
     lines = lines or ["This machine has no pending writes."]
-    if kept := sorted(drafts.folder().glob("*.md")):
+    if kept := sorted(file for folder in drafts.folders() for file in folder.glob("*.md")):
         lines += ["Drafts, which are never sent by themselves:", *map(str, kept)]
     call.answer("\n".join(lines), facts)

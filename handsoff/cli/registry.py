@@ -12,6 +12,7 @@ from handsoff.errors import HandsoffError
 
 Group = Literal["Carry", "Pass", "Turns and pool", "Read", "Text", "Agents", "Operate"]
 GROUPS: tuple[Group, ...] = get_args(Group)
+WRITING_GROUPS = GROUPS[:3]
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
 
@@ -45,7 +46,7 @@ class Command(NamedTuple):
 
     def callback(self) -> Callable[..., int | None]:
         def run(*, as_: str | None, workspace: str | None, as_json: bool, **own: Any) -> int | None:
-            call = Call(as_, workspace, as_json)
+            call = Call(as_, workspace, as_json, acts=self.group in WRITING_GROUPS)
             try:
                 return self.function(call, **own)
             except HandsoffError as error:

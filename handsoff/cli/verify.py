@@ -12,7 +12,7 @@ from handsoff.cli.registry import Ref, command
 
 
 def _confirmed(call: Call, folder: Path) -> bool:
-    if call.as_json or not (sys.stdin and sys.stdin.isatty() and output.screen()):
+    if call.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         return False
     output.say(f"Another carrier wrote these commands. Run them in {folder}? [y/N]")
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -13,7 +13,15 @@ from handsoff.client.context import Context
 from handsoff.client.durations import Duration
 from handsoff.client.identity import Identity
 from handsoff.client.leg import AsyncLeg, Leg
-from handsoff.client.operations import carrying, finishing, passing, planning, reading, waiting
+from handsoff.client.operations import (
+    carrying,
+    finishing,
+    github,
+    passing,
+    planning,
+    reading,
+    waiting,
+)
 from handsoff.client.operations.watching import StreamNews, Watch
 from handsoff.client.pending import Outbox, Sent
 from handsoff.client.results import Brief
@@ -156,6 +164,7 @@ class _Relay(Generic[LegT]):
     handles = operation(reading.handles)
     search = operation(reading.search)
     workspaces = operation(reading.workspaces)
+    github = operation(github.statuses)
 
 
 class Relay(_Relay[Leg]):

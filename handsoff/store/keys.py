@@ -1,7 +1,10 @@
 """Every key name. The Lua gets its `key` table from here, so no name is spelt twice."""
 
 WORKSPACES = "handsoff:workspaces"
-"""Set of workspace names. The only key of the store that is outside a workspace."""
+"""Set of workspace names."""
+
+WEBHOOKS = "handsoff:webhooks"
+"""Hash of webhook names to when each was set up. Only workers use it."""
 
 WORKER_CALLS = "handsoff:*:worker-calls"
 """Pattern of the channels on which a workspace with no worker asks for one."""
@@ -38,6 +41,7 @@ NAMES = {
     "github_asks": "github-asks",  # stream: anchors that someone is looking at
     "github_asked": "github-asked:%s",  # expiring string: an ask is under way
     "cursors": "cursors",  # hash: a reader of the events -> how far it has got
+    "deliveries": "deliveries:%s",  # stream: the alerts that a webhook has yet to take
     # Streams
     "events": "events",
     "inbox": "inbox:%s",  # wake-ups for a handle

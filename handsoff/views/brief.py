@@ -60,7 +60,12 @@ def _handover(brief: Brief) -> list[str]:
     work = brief.work
     lines = [f"{work.ref}: {work.title}"]
     if work.handover:
-        how = {"flip": f"{work.previous} says", "drop": "Dropped", "take": "Taken over"}
+        how = {
+            "flip": f"{work.previous} says",
+            "drop": "Dropped",
+            "take": "Taken over",
+            "pool": "Released",
+        }
         lines.append(f"{how.get(work.via, 'Reason')}: {work.handover}")
     if work.phase:
         lines.append(f"Phase: {work.phase}")

@@ -25,7 +25,8 @@ return transition_on_work(function(work)
     return call.will_retry and {refused = 'stale', again = true} or refuse(work, 'stale')
   end
 
-  local resumed = carry_on(work, true)
+  -- A pending write is no sign of life: whoever comes to rescue the work may be sending it.
+  local resumed = not call.pending and carry_on(work, true) or nil
   save_revision(work)
   local notices = redis.call('XLEN', key.carrier_notices(call.handle, call.session))
   return {rev = work.rev, leg = work.leg, resumed = resumed, has_notices = notices > 0 or nil}

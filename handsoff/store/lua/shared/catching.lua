@@ -23,7 +23,8 @@ local function catch(work, act, taking)
   local tell_loser = taking and loser_of(work)
   work.previous = work.carrier or work.offered_by or work.last_carrier
   work.handover = taking and call.reason or work.offer_reason
-    or (work.state == 'dropped' and work.drop_reason) or nil
+    or (work.state == 'dropped' and work.drop_reason)
+    or (work.state == 'ready' and work.release_reason) or nil
   local event = {via = via, previous = work.previous, rev = work.rev, session = call.session,
     reason = taking and call.reason or nil, waited_ms = work.state ~= 'held' and NOW - work.since or nil}
   event.ended = end_leg(work, 'caught')

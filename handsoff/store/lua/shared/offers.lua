@@ -74,6 +74,7 @@ local function put_in_pool(work, event)
   stop_bouncing(work)
   moved_on(work)
   move(work, 'ready')
+  work.release_reason = event.reason
   return emit(work, 'release', event)
 end
 

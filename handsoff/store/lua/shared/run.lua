@@ -45,6 +45,8 @@ end
 local function replayed()
   local json = redis.call('GET', key.request(call.request))
   if not json then return nil end
+  -- A write, since WAIT covers only what its own connection wrote.
+  redis.call('PEXPIRE', key.request(call.request), REPLAY_LIFE)
   local outcome = cjson.decode(json)
   return reply(outcome, outcome.id and load(outcome.id))
 end
