@@ -47,6 +47,7 @@ def scratch(monkeypatch, tools):
         "HANDSOFF_HOME": root / "home",
         "PATH": f"{BIN}:{tools}:/usr/bin:/bin",
         "USER": "owner",
+        "HANDSOFF_DESKTOP": "0",
         "LANG": "C.UTF-8",
         "HANDSOFF_WARM": OUTER.get("HANDSOFF_WARM", "0"),
         # A loaded test machine is slow, not down. Tests of outages unset this.
