@@ -60,6 +60,9 @@ class Webhook(_Table):
     """With none, all of them."""
     baton: bool = False
 
+    def serves(self, workspace: str) -> bool:
+        return not self.workspaces or workspace in self.workspaces
+
     @property
     def key(self) -> bytes | None:
         """What deliveries are signed with. `whsec_` marks base64, as in Standard Webhooks."""
@@ -75,9 +78,8 @@ class Webhook(_Table):
 
     @model_validator(mode="after")
     def _can_sign(self) -> Self:
-        if (self.secret is not None or self.format == "json") and len(
-            self.key or b""
-        ) < _SHORTEST_KEY:
+        signs = self.secret is not None or self.format == "json"
+        if signs and len(self.key or b"") < _SHORTEST_KEY:
             raise ValueError(
                 f"it needs a `secret` of {_SHORTEST_KEY} bytes or more to sign with, "
                 "such as `openssl rand -hex 32` prints"
@@ -116,9 +118,17 @@ class Alerts(_Table):
         return table
 
 
-def load() -> Alerts:
-    """Raises UsageError, which names the key and never a value."""
-    alerts = read_toml(paths.config_file(), Alerts)
+def _with_environment(alerts: Alerts) -> Alerts:
     if os.environ.get("HANDSOFF_DESKTOP", "").lower() in ("0", "false", "no", "off"):
         return alerts.model_copy(update={"desktop": Desktop(notify=False)})
     return alerts
+
+
+def load() -> Alerts:
+    """Raises UsageError, which names the key and never a value."""
+    return _with_environment(read_toml(paths.config_file(), Alerts))
+
+
+def fallback() -> Alerts:
+    """What holds while the file has never been readable."""
+    return _with_environment(Alerts())
