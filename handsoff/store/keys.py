@@ -23,6 +23,7 @@ NAMES = {
     "history": "history:%s",  # list: every event, never trimmed
     "attention": "attention:%s",  # list: the events that a catcher is shown
     "dependents": "dependents:%s",  # set: the works that wait for this one
+    "catches": "catches:%s",  # expiring set: its catches' requests, whose outcomes hold reasons
     # Sorted sets of work ids, all derived from the records
     "all": "all",
     "open": "open",
@@ -50,6 +51,14 @@ NAMES = {
     "timer": "wakes:timer",  # the earliest deadline moved closer
     "handle_notices": "notices:%s",
     "carrier_notices": "notices:%s:%s",
+    "boxes": "boxes",  # sorted set: each stream of notices -> when it expires
+    # Purges and restores
+    "purged": "purged",  # hash: id -> the event of its last purge
+    "purging": "purging",  # set: the ids whose purge has not finished
+    "copy": "copy:%s",  # stream: another one, as a purge writes it afresh
+    "copies": "copies",  # hash: such a copy -> how far it has got
+    "restores": "restores",  # hash: a restore -> how far it has got
+    "staged": "staged:%s:%s",  # a part of the work that a restore is loading
     # Who is about
     "handles": "handles",  # sorted set: handle -> last seen
     "people": "people",  # set: the handles that are people

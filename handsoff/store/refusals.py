@@ -187,6 +187,12 @@ REFUSALS = {
         "its brief could not be delivered",
         "catch it again with `handsoff continue{as}`",
     ),
+    "purged": Refusal(
+        errors.NotFound,
+        "That work has been purged.",
+        "it was purged before the answer to this call arrived",
+        "stop work on it; `handsoff status{as}` lists what there is",
+    ),
     "newer_format": Refusal(
         errors.Unreachable,
         "A newer handsoff wrote this workspace; nothing was read or written.",

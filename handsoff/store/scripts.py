@@ -29,6 +29,8 @@ SHARED = (
 
 # These store no new text, and on a full server carriers must still keep and give up their work.
 RUN_WHEN_FULL = {"renew", "end", "check_in", "sweep", "look", "undo", "leave", "purge"}
+# And these free memory.
+RUN_WHEN_FULL |= {"packable", "pack", "scrub"}
 
 
 class Script(NamedTuple):

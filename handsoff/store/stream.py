@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from handsoff.store.records import Event
 from handsoff.store.steps import LONGEST_BLOCK_MS, Command, Steps
 from handsoff.store.store import Store
@@ -10,7 +12,7 @@ ACTS = (
     *("open", "save", "renew", "resume", "end", "drop", "late_save", "refusal"),
     *("offer", "withdraw", "decline", "expire", "flip", "catch", "claim", "undo", "release"),
     *("done", "close", "reopen", "unblock", "rename", "anchor", "amend", "note"),
-    *("flag", "overdue", "purge"),
+    *("flag", "overdue", "verify", "purge"),
 )
 
 BATCH = 1000
@@ -30,25 +32,44 @@ def last_id(store: Store) -> Steps[str]:
 
 
 def read(store: Store, after: str, *, blocking: bool) -> Steps[Batch]:
+    # No script runs here to refuse a newer format. A reader's first read does not block.
+    if not blocking:
+        yield from stored_format(store)
     block = ("BLOCK", LONGEST_BLOCK_MS) if blocking else ()
     command = Command(
         ("XREAD", "COUNT", BATCH, *block, "STREAMS", store.key("events"), after), blocking
     )
     reply = yield from store.link.send(command)
     entries = reply[0][1] if reply else []
-    events = [
-        Event.model_validate_json(b'{"id":"' + id + b'",' + fields[1][1:]) for id, fields in entries
-    ]
-    # A trimmed stream is far longer than a batch, so only a full batch can start past the cursor.
-    trimmed = len(events) == BATCH and (yield from _was_trimmed_past(store, after))
-    return Batch(events, trimmed)
+    try:
+        events = [
+            Event.model_validate_json(b'{"id":"' + id + b'",' + fields[1][1:])
+            for id, fields in entries
+        ]
+    except ValidationError:
+        yield from stored_format(store)
+        raise
+    # A trimmed stream is far longer than a batch, unless a purge has shortened it since.
+    may_be_trimmed = len(events) == BATCH or any(event.act == "purge" for event in events)
+    return Batch(events, may_be_trimmed and (yield from _was_trimmed_past(store, after)))
+
+
+def stored_format(store: Store) -> Steps[int]:
+    """0 for a workspace that nothing has been written to. A newer format is refused."""
+    return (yield from store.call("read/format")).outcome.count
 
 
 def _was_trimmed_past(store: Store, after: str) -> Steps[bool]:
     fields = yield from store.link.send(Command(("XINFO STREAM", store.key("events"))))
     info = dict(zip(fields[::2], fields[1::2], strict=True))
-    first = info[b"first-entry"][0].decode()
-    return bool(info[b"entries-added"] > info[b"length"] and _position(after) < _position(first))
+    if info[b"entries-added"] > info[b"length"]:
+        whole_from = info[b"first-entry"][0]
+    else:
+        # A purge writes the stream afresh, and notes here what had been trimmed by then.
+        whole_from = yield from store.link.send(
+            Command(("HGET", store.key("meta"), "trimmed_before"))
+        )
+    return bool(whole_from) and _position(after) < _position(whole_from.decode())
 
 
 def _position(id: str) -> tuple[int, ...]:

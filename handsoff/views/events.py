@@ -72,6 +72,7 @@ def notice(event: Event, flags: str = "") -> str:
     did = {
         "catch": f"took over {ref}",
         "flip": f"passed {ref} to {event.to}",
+        "purge": f"purged {ref}, with all its text",
         "release": f"put {ref} back in the pool",
         "close": f"closed {ref} as {event.status}",
     }.get(event.act, f"did {event.act} on {ref}")

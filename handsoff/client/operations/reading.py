@@ -9,6 +9,7 @@ from handsoff.client import names
 from handsoff.client.context import Context
 from handsoff.client.results import Board, moment
 from handsoff.errors import UsageError
+from handsoff.store import packs
 from handsoff.store.records import Event, Hit, Presence, Reply, Revision, Work
 from handsoff.store.steps import Steps
 
@@ -37,7 +38,8 @@ def revision(
 ) -> Steps[Revision | None]:
     """A revision or a late save, with its author and time. None before the first save."""
     which = {"rev": _number("revision", rev), "late": _number("late save", late), "current": True}
-    return (yield from context.call("read/work", ref=names.ref(ref), **which)).revision
+    found = (yield from context.call("read/work", ref=names.ref(ref), **which)).revision
+    return found if found or rev is None else (yield from packs.read(context.store, ref, rev))
 
 
 def baton(

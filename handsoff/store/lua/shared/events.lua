@@ -42,17 +42,21 @@ local function announce(event)
   return with_id(redis.call('XADD', key.events, 'MAXLEN', '~', STREAM_LENGTH, '*', 'event', json), json)
 end
 
+local function leave_notice(stream, json, id, ticket)
+  redis.call('XADD', stream, 'MAXLEN', NOTICES_KEPT, '*', 'event', json, 'work', id, 'ticket', ticket)
+  redis.call('PEXPIRE', stream, NOTICE_LIFE)
+  -- Listed for export and purge, since a workspace's user may not SCAN.
+  redis.call('ZREMRANGEBYSCORE', key.boxes, '-inf', NOW)
+  redis.call('ZADD', key.boxes, NOW + NOTICE_LIFE, stream)
+end
+
 local function publish(work)
   for _, entry in ipairs(unpublished[work] or {}) do
     entry.event.state = work.state
     local json = announce(entry.event)
     redis.call('RPUSH', key.history(work.id), json)
     if FOR_THE_CATCHER[entry.event.act] then redis.call('RPUSH', key.attention(work.id), json) end
-    for _, to in ipairs(entry.told) do
-      redis.call('XADD', to.stream, 'MAXLEN', NOTICES_KEPT, '*',
-        'event', json, 'work', work.id, 'ticket', to.ticket)
-      redis.call('PEXPIRE', to.stream, NOTICE_LIFE)
-    end
+    for _, to in ipairs(entry.told) do leave_notice(to.stream, json, work.id, to.ticket) end
   end
   unpublished[work] = nil
 end

@@ -9,7 +9,10 @@ local function reply(outcome, work, parts)
   outcome.before = nil
   if work then
     parts.work = record_of(work)
-    if outcome.brief or outcome.shows_baton then parts.revision = revision_of(work, outcome.rev) end
+    if outcome.brief or outcome.shows_baton then
+      -- By the time of a replay, its revision may have been superseded and packed.
+      parts.revision = revision_of(work, outcome.rev) or revision_of(work)
+    end
     if outcome.brief and outcome.last > outcome.first then
       local first = math.max(outcome.first, outcome.last - ATTENTION_SHOWN)
       parts.events = json_list(redis.call('LRANGE', key.attention(work.id), first, outcome.last - 1))
@@ -48,18 +51,24 @@ local function replayed()
   -- A write, since WAIT covers only what its own connection wrote.
   redis.call('PEXPIRE', key.request(call.request), REPLAY_LIFE)
   local outcome = cjson.decode(json)
-  return reply(outcome, outcome.id and load(outcome.id))
+  local work = outcome.id and load(outcome.id)
+  if outcome.id and not (work and work.number == outcome.number) then return reply({refused = 'purged'}) end
+  return reply(outcome, work)
 end
 
 local function conclude(outcome, work, parts)
   if meta.format then mark_seen() end
   if work then
-    outcome.id = work.id
+    outcome.id, outcome.number = work.id, work.number
     commit(work)
   end
   -- Only what changed something needs replaying; the rest may safely run again.
   if meta.format and not outcome.again then
     write('SET', key.request(call.request), cjson.encode(outcome), 'PX', REPLAY_LIFE)
+  end
+  if outcome.before then
+    write('SADD', key.catches(work.id), call.request)
+    write('PEXPIRE', key.catches(work.id), 2 * REPLAY_LIFE) -- a replay may lengthen a record's life
   end
   flush()
   return reply(outcome, work, parts)

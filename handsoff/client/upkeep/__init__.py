@@ -1,0 +1,1 @@
+"""Looking after stored data: export and restore, backups, purge, and the checks of `doctor`."""

@@ -1,0 +1,1 @@
+"""A whole workspace as a file: its lines, reading it out, and loading it back."""

@@ -1,0 +1,2 @@
+-- The workspace's stored format. One that is newer is refused, as by every script.
+return reply({count = meta.format})
