@@ -1,0 +1,95 @@
+"""What a person does from the page. Each act overrides the carrier, who is told of it."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from handsoff.client.relay import AsyncRelay
+from handsoff.errors import Conflict, Unreachable
+from handsoff.store.refusals import standing
+
+
+class _Act(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    ref: str
+
+
+class Note(_Act):
+    act: Literal["note"]
+    text: str
+    to: str | None = None
+    all: bool = False
+
+    async def run(self, relay: AsyncRelay) -> str:
+        noted = await relay.note(self.ref, self.text, to=self.to or None, all=self.all)
+        if noted.receiver:
+            return f"Note sent to {noted.receiver.handle}."
+        if noted.told:
+            return f"Note sent to {noted.told} handle{'s' * (noted.told > 1)}."
+        return "Note kept for whoever takes the work next."
+
+
+class _Override(_Act):
+    reason: str = ""
+    leg: int | None = None
+    """The leg that the person saw. A dialog can stay open while the work changes hands."""
+
+    async def run(self, relay: AsyncRelay) -> str:
+        work = await relay.show(self.ref)
+        if self.leg not in (None, work.leg):
+            raise Conflict(
+                f"{work.ref} changed hands meanwhile: it is {standing(work)}.",
+                "nothing was changed",
+                "send it again if you still mean it",
+            )
+        return await self._override(relay)
+
+    async def _override(self, relay: AsyncRelay) -> str:
+        raise NotImplementedError
+
+
+class Reassign(_Override):
+    act: Literal["reassign"]
+    to: str
+
+    async def _override(self, relay: AsyncRelay) -> str:
+        passed = await relay.flip(self.ref, self.to, self.reason, take=True)
+        heard = passed.receiver and passed.receiver.waiting
+        said = f"{passed.work.ref} is offered to {passed.work.offered_to}"
+        return said + ("." if heard else ", who is not waiting now.")
+
+
+class Release(_Override):
+    act: Literal["release"]
+
+    async def _override(self, relay: AsyncRelay) -> str:
+        work = await relay.release(self.ref, self.reason, take=True)
+        return f"{work.ref} is back in the pool."
+
+
+class Close(_Override):
+    act: Literal["close"]
+    status: Literal["merged", "cancelled"]
+
+    async def _override(self, relay: AsyncRelay) -> str:
+        closed = await relay.close(self.ref, self.status, reason=self.reason, take=True)
+        return f"{closed.work.ref} is closed as {self.status}."
+
+
+Act = Note | Reassign | Release | Close
+ACT: TypeAdapter[Act] = TypeAdapter(Annotated[Act, Field(discriminator="act")])
+
+
+async def run(act: Act, relay: AsyncRelay) -> str:
+    try:
+        return await act.run(relay)
+    except Unreachable as error:
+        if error.code != "forbidden":
+            raise
+        raise Unreachable(
+            f"This dashboard may read workspace {relay.workspace}, but not change it.",
+            "its Redis user has no right to write there, so nothing was changed",
+            "start `handsoff ui` with a HANDSOFF_URL whose user may write",
+            code="forbidden",
+        ) from None
