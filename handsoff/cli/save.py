@@ -98,7 +98,8 @@ def _run_editor(ref: str, text: str) -> tuple[inputs.Input, bool]:
             f"use `handsoff save {ref} --baton FILE`",
         )
     # A folder, since editors leave swap and backup files that may hold refused text.
-    with tempfile.TemporaryDirectory(dir=paths.private_dir(paths.home() / "editing")) as folder:
+    editing = paths.private_dir(paths.home() / "editing")
+    with tempfile.TemporaryDirectory(prefix=drafts.stem(ref), dir=editing) as folder:
         file = os.path.join(folder, "baton.md")
         with open(file, "w", encoding="utf-8") as draft:
             draft.write(text)
