@@ -1,0 +1,53 @@
+"""Commands that tell the test where they are, through files in the working folder."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from tests.support.waiting import until
+
+STAY = "echo $$ > $HANDSOFF_REF.pid; until [ -e $HANDSOFF_REF.go ]; do sleep 0.05; done"
+"""Runs until the test calls `let_go`."""
+
+BROOD = (
+    "sleep 600 & echo $! > child.pid; "
+    "setsid sleep 600 & echo $! > apart.pid; "
+    "env -i /usr/bin/setsid --fork /bin/sh -c 'echo $$ > orphan.pid; exec sleep 600'; "
+)
+"""Starts a child, one in a session of its own, and an orphan that has lost its environment."""
+
+FINISH = "handsoff done $HANDSOFF_REF --evidence 'It ran.' > /dev/null"
+
+
+def sh(script):
+    return ("--", "sh", "-c", script)
+
+
+def written(name):
+    file = Path(name)
+    return until(lambda: file.exists() and file.read_text().endswith("\n") and file.read_text())
+
+
+def process(name):
+    return psutil.Process(int(written(f"{name}.pid")))
+
+
+def brood():
+    return [process(name) for name in ("child", "apart", "orphan")]
+
+
+def let_go(ref):
+    Path(f"{ref}.go").touch()
+
+
+def is_gone(*processes):
+    for one in processes:
+        with suppress(psutil.NoSuchProcess):
+            if one.is_running() and one.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
+
+
+def acts(relay, ref):
+    return [event.act for event in relay.log(ref)]
