@@ -1,0 +1,112 @@
+"""100,000 works (2,000 open), 1,000,000 revisions and 1,000 blocked waiters"""
+
+import os
+import sys
+from contextlib import ExitStack
+
+from handsoff import Relay
+from handsoff.store import keys, scripts
+from tests.bench import commands, crowd, rig, texts
+from tests.bench.rig import HANDSOFF, median, ms, verdict
+from tests.support.servers import Server, running_worker
+from tests.support.waiting import until
+
+
+def _acts(stack, url):
+    """A save, an offer, a catch and a hook, which go round for ever when called in turn."""
+    relays = [stack.enter_context(Relay(handle=handle, url=url)) for handle in ("ping", "pong")]
+    relays[0].open("TIMED", title="t", baton=texts.baton())
+    baton = texts.baton(1)
+
+    def catch():
+        relays.reverse()
+        assert relays[0].catch("TIMED").baton.next_action
+
+    os.environ["HANDSOFF_URL"] = url
+    return {
+        "save": lambda: relays[0].save("TIMED", baton),
+        "offer": lambda: relays[0].offer("TIMED", to=relays[1].handle),
+        "catch": catch,
+        "hook": commands.quiet_hook(f"agent-{os.urandom(4).hex()}"),
+    }
+
+
+def _revision_memory(server):
+    sample = range(0, crowd.WORKS, 97)
+    names = [keys.key("default", kind, f"w-{n}") for n in sample for kind in ("revisions", "packs")]
+    used = sum(server.client.memory_usage(name, samples=0) or 0 for name in names)
+    return used * crowd.WORKS / len(sample)
+
+
+def _slowest_script(server):
+    named = {scripts.script(name).sha.encode(): name for name in scripts.names()}
+    entries = server.client.execute_command("SLOWLOG", "GET", -1)
+    took = {}
+    for _, _, microseconds, command, *_ in entries:
+        if command[0].startswith(b"EVALSHA"):
+            took.setdefault(named[command[1]], []).append(microseconds / 1000)
+    return took
+
+
+def _reads():
+    def command(*args, lines):
+        def run():
+            assert len(rig.run([HANDSOFF, *args]).splitlines()) >= lines
+
+        return run
+
+    actions = {
+        "`status`": command("status", lines=crowd.OPEN),
+        "`status --json`": command("status", "--json", lines=1),
+        "`search`, the oldest work alone matches": command("search", "n1x", "export", lines=1),
+        "`search`, most match": command("search", "export", lines=20),
+    }
+    assert b"W-1 " in rig.run([HANDSOFF, "search", "n1x", "export"])
+    return rig.in_turns(actions, 10, pause=0.1)
+
+
+def run():
+    with ExitStack() as stack:
+        empty, full = Server(), Server(appendonly="no", slowlog_max_len=1_000_000)
+        for server in (empty, full):
+            stack.callback(server.close)
+        os.environ["HANDSOFF_URL"] = full.url
+        raw = crowd.fill(full)
+        for server in (empty, full):
+            stack.enter_context(running_worker(server.url))
+        until(lambda: not full.client.scard(keys.key("default", "packable")), seconds=1800)
+        memory = _revision_memory(full), full.client.info("memory")["used_memory"]
+        full.client.config_set("appendonly", "yes")
+        until(lambda: full.client.info("persistence")["aof_rewrites"], seconds=60)
+        until(lambda: not full.client.info("persistence")["aof_rewrite_in_progress"], seconds=600)
+
+        waiters = stack.enter_context(rig.running(rig.module_of(sys.executable, "crowd")))
+        until(lambda: full.client.info("clients")["blocked_clients"] > crowd.WAITERS, seconds=120)
+        rig.run([HANDSOFF, "status"], env={**os.environ, "HANDSOFF_WARM": "1"})
+        full.client.config_set("slowlog-log-slower-than", 1000)
+        full.client.slowlog_reset()
+        sides = {"empty": _acts(stack, empty.url), "full": _acts(stack, full.url)}
+        in_order = {(side, act): call for side in sides for act, call in sides[side].items()}
+        took, reads = rig.in_turns(in_order, 200, pause=0.01), _reads()
+        assert waiters.poll() is None
+        full.client.response_callbacks.clear()
+        slow = _slowest_script(full)
+
+    rows = [
+        (
+            *(act, ms(took["full", act]), ms(took["empty", act])),
+            verdict(median(took["full", act]) / median(took["empty", act]), at_most=1.5),
+        )
+        for act in sides["full"]
+    ]
+    for label, samples in reads.items():
+        target = 200 if "status" in label else 1000
+        rows.append((label, ms(samples), "", verdict(median(samples), at_most=target, unit=" ms")))
+    worst = max(slow, key=lambda name: max(slow[name]))
+    longest = verdict(max(slow[worst]), at_most=10, unit=" ms")
+    rows.append((f"The longest run of a script (`{worst}`)", ms(slow[worst]), "", longest))
+    rig.table(("Row", "At scale", "On an empty store", "Target"), rows)
+    print(
+        f"{raw / 1e6:,.0f} MB of batons take {memory[0] / 1e6:,.0f} MB as revisions and packs; "
+        f"the whole server takes {memory[1] / 1e6:,.0f} MB."
+    )
