@@ -25,7 +25,7 @@ AGENT_VARIABLES = (
 )
 """By these a program knows that it runs under an agent. A carrier of its own must not see them."""
 
-Shelf = Literal["conversations", "owners", "hosts", "seats", "told", "wakers"]
+Shelf = Literal["conversations", "owners", "hosts", "seats", "told", "receipts", "wakers"]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -37,6 +37,11 @@ class Conversation(BaseModel):
     """The HANDSOFF_AS that it was started with, for the programs that do not see it."""
     process: Process | None = None
     folder: str | None = None
+    """Where it was started, which decides its workspace."""
+    cwd: str | None = None
+    """Where it works now."""
+    hooked: bool = False
+    """Whether its hooks run."""
     around: tuple[str, ...] = ()
     """The agents that it was started under."""
     given: str | None = None

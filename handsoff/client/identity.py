@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from handsoff.client import agent_records, names, processes, seats, surroundings
 from handsoff.client.agent_records import Conversation, Owner, digest
+from handsoff.client.processes import Process
 from handsoff.client.settings import Settings
 from handsoff.local import caller, paths
 
@@ -45,19 +46,19 @@ def remember(who: Identity, workspace: str) -> None:
         seats.take(who.session, seats.Seat(workspace, who.handle))
 
 
-def _unrecorded(key: str) -> Conversation:
+def unrecorded(key: str, process: Process | None) -> Conversation:
     """An agent with no hooks. HANDSOFF_SESSION goes to the first that uses it, while it lives."""
     given = os.environ.get("HANDSOFF_SESSION")
     if not given:
         return Conversation(key=key, session=key)
     owner = agent_records.owner(given)
-    claude = surroundings.claude_process() if key.startswith("claude:") else None
-    if owner and key != owner.key and claude != owner.process and _may_be_alive(owner):
-        return Conversation(key=key, session=key, given=given, foreign_handle=owner.handle)
-    if not (owner and key == owner.key) and (process := claude or processes.starter()):
-        claim = Owner(key=key, process=process, handle=os.environ.get("HANDSOFF_AS"))
-        with suppress(OSError):
-            agent_records.write("owners", given, claim)
+    if owner is None or not (key == owner.key or process == owner.process):
+        if owner and _may_be_alive(owner):
+            return Conversation(key=key, session=key, given=given, foreign_handle=owner.handle)
+        if process := process or processes.starter():
+            claim = Owner(key=key, process=process, handle=os.environ.get("HANDSOFF_AS"))
+            with suppress(OSError):
+                agent_records.write("owners", given, claim)
     return Conversation(key=key, session=given, given=given)
 
 
@@ -68,7 +69,12 @@ def _may_be_alive(owner: Owner) -> bool:
 
 def surrounding_agent() -> Conversation | None:
     key = surroundings.innermost()
-    return (agent_records.conversation(key) or _unrecorded(key)) if key else None
+    if key is None:
+        return None
+    if known := agent_records.conversation(key):
+        return known
+    may_claim = key.startswith("claude:") and "HANDSOFF_SESSION" in os.environ
+    return unrecorded(key, surroundings.claude_process() if may_claim else None)
 
 
 def resolve(

@@ -1,0 +1,153 @@
+"""Decides which carrier a conversation is when it starts, and records that for all to read."""
+
+import os
+import shutil
+import time
+from contextlib import AbstractContextManager, suppress
+from typing import Any
+
+from handsoff.client import agent_records as records
+from handsoff.client import processes, surroundings
+from handsoff.client.agent_records import Conversation, Host, Owner
+from handsoff.client.processes import Process
+from handsoff.local import daemon, paths
+
+_KEPT_SECONDS = 90 * 86400
+
+
+def _turn() -> AbstractContextManager[None]:
+    return daemon.turn(paths.private_dir(records.root()) / "lock", patience=0.5)
+
+
+def start(
+    key: str, source: str | None, process: Process | None, folder: str, *, hooked: bool = True
+) -> Conversation:
+    """`source` is the client's word for why it starts: startup, resume, clear, compact or fork."""
+    around = tuple(one for one in surroundings.visible() if one != key)
+    with _turn():
+        known, host = records.conversation(key), records.host(process)
+        if known and source == "compact":
+            return known
+        replaced = _replaced(host, key, source, process, folder)
+        heir = replaced if source == "clear" else None
+        here = {"key": key, "process": process, "around": around, "hooked": hooked, "left": None}
+        started = heir or _carrier(key, source, process, known).model_copy(
+            update={"folder": folder}
+        )
+        started = started.model_copy(update=here | {"cwd": folder})
+        records.write("conversations", key, started)
+        if process:
+            owner = Owner(key=key, process=process, handle=started.handle)
+            records.write("owners", started.session, owner)
+            gone = replaced.key if replaced else key
+            now = {old: key if new == gone else new for old, new in host.now.items() if old != key}
+            records.write("hosts", str(process), Host(now=now | {key: key}))
+    return started
+
+
+def _replaced(
+    host: Host, key: str, source: str | None, process: Process | None, folder: str
+) -> Conversation | None:
+    """The conversation of the same process whose place this one takes."""
+    if process is None or source not in ("clear", "resume", "fork"):
+        return None
+    client = key.partition(":")[0]
+    found = (records.conversation(one) for one in reversed(host.current()) if one != key)
+    others = [one for one in found if one and one.client == client and one.hooked]
+    # Codex's daemon serves many terminals, so there only the folder tells them apart.
+    if client == "codex" and "app-server" in processes.arguments(process):
+        others = [one for one in others if one.folder == folder and not one.left]
+        return others[0] if source == "clear" and len(others) == 1 else None
+    if source == "clear":
+        return next((one for one in others if one.left == "clear"), others[0] if others else None)
+    is_sole = client == "claude" and process == surroundings.claude_process()
+    return next((one for one in others if one.left or is_sole), None)
+
+
+def _carrier(
+    key: str, source: str | None, process: Process | None, known: Conversation | None
+) -> Conversation:
+    given = os.environ.get("HANDSOFF_SESSION") or None
+    handle = os.environ.get("HANDSOFF_AS") or None
+    if known and given in (None, known.given) and _is_free(known.session, key):
+        handle = known.handle if handle in (None, known.foreign_handle) else handle
+        return known.model_copy(update={"handle": handle})
+    owner = records.owner(given) if given else None
+    if given and (owner is None or _yields(owner, key, source, process)):
+        return Conversation(key=key, session=given, handle=handle, given=given)
+    foreign = handle if owner and handle == owner.handle else None
+    return Conversation(
+        key=key,
+        # What a clear left behind may be resumed while its heir still goes by its name.
+        session=key if _is_free(key, key) else f"{key}:{os.urandom(2).hex()}",
+        handle=None if foreign else handle,
+        given=given,
+        foreign_handle=foreign,
+    )
+
+
+def _yields(owner: Owner, key: str, source: str | None, process: Process | None) -> bool:
+    """Whether a HANDSOFF_SESSION that has an owner goes to this conversation all the same."""
+    if owner.key == key:
+        return True
+    # An MCP server may have spoken for this very process, under an id that it never used.
+    if owner.process == process and records.conversation(owner.key) is None:
+        return True
+    return source != "fork" and not owner.process.is_alive()
+
+
+def _is_free(session: str, key: str) -> bool:
+    owner = records.owner(session)
+    if owner is None or owner.key == key or not owner.process.is_alive():
+        return True
+    present = records.conversation(owner.key)
+    return bool(present and present.left)
+
+
+def amend(conversation: Conversation, **changes: Any) -> Conversation:
+    with _turn():
+        changed = (records.conversation(conversation.key) or conversation).model_copy(
+            update=changes
+        )
+        records.write("conversations", changed.key, changed)
+    return changed
+
+
+def is_present(conversation: Conversation, process: Process | None) -> bool:
+    """False once its session has gone on under another id, or in another process."""
+    owner = records.owner(conversation.session)
+    if owner is None or conversation.process is None:
+        return True
+    is_elsewhere = process not in (None, owner.process) and owner.process.is_alive()
+    return owner.key == conversation.key and not is_elsewhere
+
+
+def enter(conversation: Conversation) -> None:
+    """An agent's workspace, and its sandbox's pending writes, are those of its first folder."""
+    for folder in filter(None, (conversation.folder, conversation.cwd)):
+        with suppress(OSError):
+            os.chdir(folder)
+            break
+
+
+def supervised(conversation: Conversation) -> str | None:
+    """The work whose leg `handsoff run` keeps and ends for this agent."""
+    is_under_run = os.environ.get("HANDSOFF_SUPERVISED") == "1"
+    return assigned(conversation) if is_under_run else None
+
+
+def assigned(conversation: Conversation) -> str | None:
+    """The work that this agent was started for."""
+    return None if conversation.is_borrower else os.environ.get("HANDSOFF_REF", "").lower() or None
+
+
+def forget_the_old() -> None:
+    """At most once a day."""
+    stamp, now = records.root() / "tidied", time.time()
+    with suppress(OSError):
+        if stamp.exists() and now - stamp.stat().st_mtime < 86400:
+            return
+        stamp.touch()
+        for record in records.root().glob("*/*"):
+            if now - record.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(record) if record.is_dir() else record.unlink()

@@ -1,0 +1,111 @@
+"""What each of an agent's events does."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+from handsoff.agents import conversations, desks, told
+from handsoff.agents.desks import Desk
+from handsoff.agents.hooks import batons, compaction, protocol, reminder
+from handsoff.agents.hooks.protocol import HookEvent
+from handsoff.agents.hooks.visit import Visit, time_limit
+from handsoff.agents.news import News
+from handsoff.agents.told import Memory
+from handsoff.client.processes import Process
+from handsoff.errors import HandsoffError
+from handsoff.views import recap
+
+# Beside a baton, the news gets this much. The rest comes with the next hook.
+_ROOM_BESIDE_A_BATON = 2000
+_SECONDS_FOR_A_TURN = 0.3
+
+
+class Hook:
+    def __init__(
+        self, visit: Visit, event: HookEvent, find_process: Callable[[], Process | None]
+    ) -> None:
+        self._visit, self._event, self._agent = visit, event, visit.agent
+        self._find_process = find_process
+
+    def run(self) -> None:
+        kind = self._event.kind
+        if kind == "end":
+            return self._end()
+        if kind is None or self._agent.left:
+            return self._renew()
+        with ExitStack() as stack:
+            try:
+                with time_limit(_SECONDS_FOR_A_TURN):
+                    turn = told.memory(self._agent.session, wait=kind != "tool")
+                    memory = stack.enter_context(turn)
+            except BlockingIOError:
+                return self._renew()  # A parallel call's hook is telling the news.
+            if kind == "stop":
+                return self._stop(memory)
+            memory.write(compaction.follow(memory.read(), self._event, self._agent.client))
+            if kind != "compaction":
+                self._tell(memory)
+        return conversations.forget_the_old() if kind == "start" else None
+
+    def _check_in(self) -> list[Desk]:
+        if not self._visit.has_relay:
+            return []
+        return self._visit.run(desks.check_in(self._visit.context, resume=not self._agent.left))
+
+    def _renew(self) -> None:
+        with suppress(HandsoffError):
+            self._check_in()
+
+    def _tell(self, memory: Memory) -> None:
+        state, kind, visit = memory.read(), self._event.kind, self._visit
+        try:
+            found = self._check_in()
+            if not found:
+                return memory.write(state.model_copy(update={"owed_baton": False}))
+            with_baton = state.owed_baton and any(desk.held for desk in found)
+            news = News(found, state, _ROOM_BESIDE_A_BATON if with_baton else recap.ROOM)
+            whole_court = kind != "tool" or state.owed_baton
+            visit.run(news.gather(whole_court=whole_court, in_turn=kind != "start"))
+            lines = news.lines
+            if with_baton:
+                room = recap.ROOM - _ROOM_BESIDE_A_BATON + news.room
+                lines = [*batons.recall(visit, found, room), *lines]
+        except HandsoffError as error:
+            return self._report_outage(memory, error)
+        # Said first and recorded after: a hook that is killed in between only repeats itself.
+        if lines:
+            protocol.add_context(self._event, lines)
+        state.outage = state.owed_baton = False
+        memory.write(state)
+        with suppress(HandsoffError):
+            visit.run(news.settle())
+        return None
+
+    def _report_outage(self, memory: Memory, error: HandsoffError) -> None:
+        state = memory.read()
+        if not state.outage:
+            what = recap.fit(f"{error.message} ({error.detail}; fix: {error.fix})", 1000)
+            after = "Go on with your work. You will hear of offers once this is mended."
+            protocol.add_context(self._event, [what, after])
+            memory.write(state.model_copy(update={"outage": True}))
+
+    def _stop(self, memory: Memory) -> None:
+        state = memory.read()
+        with suppress(HandsoffError):
+            found = self._check_in()
+            if self._event.stop_hook_active:
+                return
+            folder = protocol.working_folder(self._event)
+            if due := reminder.due(self._visit, found, folder, state.reminded):
+                # Recorded first, this once: a reminder that repeats would trap the agent.
+                memory.write(state.model_copy(update={"reminded": due.mark}))
+                protocol.remind(self._agent.client, due.text)
+
+    def _end(self) -> None:
+        is_clear = self._event.reason == "clear"
+        is_present = conversations.is_present(self._agent, self._find_process())
+        if is_present:
+            conversations.amend(self._agent, left="clear" if is_clear else "end")
+        with suppress(HandsoffError):
+            if is_present and not is_clear and self._visit.has_relay:
+                spare = conversations.supervised(self._agent)
+                self._visit.run(desks.end_legs(self._visit.context, "exit", spare))

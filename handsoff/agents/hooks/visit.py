@@ -1,0 +1,90 @@
+"""A hook's call on the relay, which is cut short rather than keep the agent waiting."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Self
+
+from handsoff.agents import conversations, told
+from handsoff.client import identity, settings
+from handsoff.client.agent_records import Conversation
+from handsoff.client.context import Context
+from handsoff.client.relay import Relay
+from handsoff.errors import Unreachable
+from handsoff.local import paths
+from handsoff.local.layout import layout
+from handsoff.store.steps import Steps, T
+
+# With Python's own start, a hook is then over within a second.
+_SECONDS = 0.5
+
+
+class TimeUp(BaseException):
+    """Not an Exception, so that nothing on the way out takes it for a failure to retry."""
+
+
+def _ring(number: int, frame: object) -> None:
+    raise TimeUp
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    signal.signal(signal.SIGALRM, _ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+class Visit:
+    def __init__(self, agent: Conversation, handle: str | None, workspace: str | None) -> None:
+        self.agent = agent
+        self._handle, self._workspace = handle, workspace
+        conversations.enter(agent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if "_relay" in self.__dict__:
+            self._relay.disconnect()
+
+    @cached_property
+    def _settings(self) -> settings.Settings:
+        return settings.load()
+
+    @property
+    def seconds(self) -> float:
+        """Whoever sets a timeout knows that their server needs it."""
+        chosen = self._settings
+        return chosen.timeout if "timeout" in chosen.model_fields_set else _SECONDS
+
+    @property
+    def has_relay(self) -> bool:
+        """An embedded relay that was never started has no news, and no hook should install one."""
+        return bool(self._settings.url) or layout(paths.home()).data.exists()
+
+    @cached_property
+    def _relay(self) -> Relay:
+        who = identity.resolve(self._settings, self._handle, self.agent.session, agent=self.agent)
+        return Relay(
+            self._workspace, who=who, timeout=self.seconds, patience=0, on_sent=told.leave_receipt
+        )
+
+    @property
+    def context(self) -> Context:
+        return self._relay.subject
+
+    def run(self, steps: Steps[T]) -> T:
+        relay = self._relay
+        try:
+            with time_limit(self.seconds):
+                return relay.driver.run(steps)
+        except TimeUp:
+            raise Unreachable(
+                "The relay is out of reach.",
+                f"{relay.server} did not answer within {self.seconds:g} s",
+                "run `handsoff doctor`",
+            ) from None

@@ -1,0 +1,80 @@
+"""The agent that started this server. Which conversation that is changes at a clear or a resume."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from handsoff.agents import conversations, told
+from handsoff.client import agent_records, identity, processes, settings
+from handsoff.client.agent_records import ID_VARIABLES, Conversation
+from handsoff.client.context import Context
+from handsoff.client.identity import Identity
+from handsoff.client.relay import AsyncRelay
+from handsoff.store.steps import Steps, T
+
+
+class Carrier(NamedTuple):
+    conversation: Conversation
+    relay: AsyncRelay
+    context: Context
+
+    async def run(self, steps: Steps[T]) -> T:
+        return await self.relay.driver.run(steps)
+
+
+class Agent:
+    def __init__(self, client: str | None, handle: str | None, workspace: str | None) -> None:
+        self.process = processes.starter()
+        self.settings = settings.load()
+        self._client, self._handle, self._workspace = client, handle, workspace
+        self._relays: dict[tuple[Identity, str | None], AsyncRelay] = {}
+        self._at_start = self._key_at_start()
+
+    def _key_at_start(self) -> str:
+        claude = os.environ.get(ID_VARIABLES["claude"])
+        if claude and self._client in (None, "claude"):
+            return f"claude:{claude}"
+        # Named for the process, so that a restart of this server is the same carrier.
+        client = self._client or ("gemini" if "GEMINI_CLI" in os.environ else "agent")
+        return f"{client}:{self.process}"
+
+    def conversations(self) -> list[Conversation]:
+        """Those that it serves now, the latest last. Only Codex has several in one process."""
+        host = agent_records.host(self.process)
+        if self._at_start in host.now:
+            keys = [host.now[self._at_start]]
+        elif known := agent_records.conversation(self._at_start):
+            return [known]
+        else:
+            keys = host.current()
+        found = [known for key in keys if (known := agent_records.conversation(key))]
+        if found or self._client == "codex":
+            return found
+        return [identity.unrecorded(self._at_start, self.process)]
+
+    def calling(self, thread: object) -> Carrier:
+        """The carrier of a tool call. Codex names its `thread` in each."""
+        if not isinstance(thread, str):
+            found = self.conversations() or [identity.unrecorded(self._at_start, self.process)]
+            return self.carrier(found[-1])
+        key = f"codex:{thread}"
+        known = agent_records.conversation(key)
+        if known is None or not (known.hooked or known.process == self.process):
+            known = conversations.start(key, None, self.process, os.getcwd(), hooked=False)
+        return self.carrier(known)
+
+    def carrier(self, conversation: Conversation) -> Carrier:
+        session = conversation.session
+        who = identity.resolve(self.settings, self._handle, session, agent=conversation)
+        relay = self._relays.get((who, conversation.folder))
+        if relay is None:
+            conversations.enter(conversation)
+            relay = AsyncRelay(self._workspace, who=who, on_sent=told.leave_receipt)
+            self._relays[who, conversation.folder] = relay
+        folder = Path(conversation.cwd) if conversation.cwd else None
+        return Carrier(conversation, relay, replace(relay.subject, folder=folder))
+
+    async def disconnect(self) -> None:
+        for relay in self._relays.values():
+            await relay.disconnect()
