@@ -6,11 +6,12 @@ import pytest
 import redis
 
 from handsoff import Relay
-from handsoff.local import paths
+from handsoff.local import daemon, paths
 from handsoff.local import server as embedded
+from handsoff.local.layout import layout
 from handsoff.store import keys
 from tests.support.batons import baton
-from tests.support.servers import running_worker
+from tests.support.servers import frozen, running_worker
 from tests.support.waiting import until
 from tests.worker.stand_ins.programs import StandIn
 
@@ -46,16 +47,23 @@ def flip(agent, ref, to="owner", title="Export the invoices"):
     agent.flip(ref, to, "which currency?")
 
 
+def all_at_once(home):
+    """However slow this machine is, the worker sees what happens meanwhile as one burst."""
+    embedded.ensure(home)
+    return frozen(daemon.holder(layout(home).worker_lock))
+
+
 def stored(home):
     return redis.Redis.from_url(embedded.url(home))
 
 
-def test_only_work_that_still_needs_the_person_interrupts_them(desktop, local):
+def test_only_work_that_still_needs_the_person_interrupts_them(desktop, local, home):
     agent, owner = local("build"), local("owner")
     flip(agent, "AGENTS", to="review")
     owner.open("MINE", title="t").end()
-    agent.open("TAKEN-OVER", title="t").end()
-    local("review").catch("TAKEN-OVER")
+    with all_at_once(home):
+        agent.open("TAKEN-OVER", title="t").end()
+        local("review").catch("TAKEN-OVER")
     flip(agent, "YOURS")
     assert shown(desktop) == [
         (
@@ -65,15 +73,16 @@ def test_only_work_that_still_needs_the_person_interrupts_them(desktop, local):
     ]
 
 
-def test_a_burst_is_one_summary_with_the_most_urgent_first(desktop, local):
+def test_a_burst_is_one_summary_with_the_most_urgent_first(desktop, local, home):
     agent, owner = local("build"), local("owner")
     legs = [agent.open(f"A-{number}", title="t") for number in range(8)]
     owner.open("CRASHED", title="t")
-    owner.end("CRASHED", "exit 9", how="crash")
-    for leg in legs:
-        leg.end()
-    agent.catch("A-7")
-    agent.end("A-7", "gave up", how="stall")
+    with all_at_once(home):
+        owner.end("CRASHED", "exit 9", how="crash")
+        for leg in legs:
+            leg.end()
+        agent.catch("A-7")
+        agent.end("A-7", "gave up", how="stall")
     ((title, body),) = shown(desktop)
     assert title == "handsoff: 9 works: 1 flagged, 8 dropped"
     assert body.startswith("A-7 is flagged") and "CRASHED was dropped by owner: exit 9" in body

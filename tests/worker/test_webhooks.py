@@ -270,6 +270,20 @@ def test_a_lapse_that_its_carrier_mends_is_not_news(receiver, server, relay, adv
     assert receiver.news == [("offered", "LATER")]
 
 
+def test_purged_work_is_not_told_of(receiver, worker, relay, cli):
+    receiver.answer = lambda request: 500
+    configure(main=hook(receiver))
+    agent = relay("build")
+    flip(agent, "PURGED")
+    until(lambda: receiver.requests)
+    cli("purge", "PURGED", "--yes")
+    agent.open("PURGED", title="Other work by that name")
+    flip(agent, "LATER")
+    receiver.answer = lambda request: 200
+    hears(receiver, "LATER")
+    assert receiver.news == [("offered", "LATER")]
+
+
 def test_a_bad_config_is_reported_and_stops_nothing(receiver, server, relay, capfd):
     agent, logged = relay("build"), []
     configure(main=hook(receiver, fromat="slack"))

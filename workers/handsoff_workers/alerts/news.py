@@ -77,12 +77,12 @@ def read(store: Store, after: str, *, blocking: bool = False) -> Steps[Stretch]:
 
 
 def with_works(store: Store, events: Sequence[Event]) -> Steps[list[Alert]]:
-    """Leaves out work that has been purged."""
+    """Leaves out work that has been purged, even if its name is in use again."""
     works = yield from alerts.works(store, (event.ref for event in events))
     return [
         Alert(store.workspace, event, works[event.ref])
         for event in events
-        if event.ref in works and event.act in _KINDS
+        if event.act in _KINDS and event.ref in works and works[event.ref].opened_at <= event.at
     ]
 
 

@@ -20,7 +20,9 @@ _SLACK_BATON = 3000
 
 # Where chat servers find a mention or a link in bare text: @all, #general, ~town, https://,
 # mailto:a, [text](target), example.org. A zero-width space there hides it from them alone.
-_ACTIVE = re.compile(r"(?<=[@#~])(?=\w)|(?<=\w:)(?=[/\w])(?!\d)|(?<=\])(?=[(:\[])|(?<=\w\.)(?=\w)")
+_ACTIVE = re.compile(
+    r"(?<=[@#~])(?=\w)|(?<=\w:)(?=[/\w])(?!\d)|(?<=\])(?=[(:\[])|(?<=\w\.)(?=[^\W\d]{2})"
+)
 
 
 class Payload(NamedTuple):

@@ -77,7 +77,12 @@ def message(alerts: Iterable[Alert], most_lines: int) -> Message:
 
     slept = [alert for alert in chosen if alert.event.grace]
     listed = [alert for alert in chosen if not alert.event.grace] if len(slept) > 1 else chosen
-    lines = [line(alert) + "; moved on since" * (not alert.stands) for alert in listed[:most_lines]]
+    lines = [
+        f"{alert.workspace}: " * (len(workspaces) > 1)
+        + line(alert)
+        + "; moved on since" * (not alert.stands)
+        for alert in listed[:most_lines]
+    ]
     if more := len(listed[most_lines:]):
         lines.append(f"and {more} more")
     if len(slept) > 1:
