@@ -77,13 +77,14 @@ def webhook_cursor(store: Store, webhook: str, saved_at: float) -> Steps[str]:
     """
     if stored := (yield from cursor(store, f"webhook:{webhook}")):
         return stored
+    if known := (yield from store.link.send(Command(("HGET", keys.WEBHOOKS, webhook)))):
+        return f"{int(known)}-0"
     seconds, microseconds = yield from store.link.send(Command(("TIME",)))
     # Taken after the server's time, so that a slow answer moves the start earlier, never later.
     age = min(max(0, time.time() - saved_at), _LONGEST_LOOK_BACK_SECONDS)
     set_up_at = int((int(seconds) + int(microseconds) / 1e6 - age) * 1000) - 1
-    yield from store.link.send(Command(("HSETNX", keys.WEBHOOKS, webhook, set_up_at)))
-    first_seen = yield from store.link.send(Command(("HGET", keys.WEBHOOKS, webhook)))
-    return f"{int(first_seen)}-0"
+    yield from store.link.send(Command(("HSET", keys.WEBHOOKS, webhook, set_up_at)))
+    return f"{set_up_at}-0"
 
 
 def queue(store: Store, webhook: str, events: Sequence[Event], up_to: str) -> Steps[None]:

@@ -10,7 +10,7 @@ import pytest
 import tomlkit
 
 from handsoff.local import paths
-from handsoff.store import keys
+from handsoff.store import keys, users
 from tests.support.batons import baton
 from tests.support.servers import running_worker
 from tests.support.waiting import until
@@ -270,7 +270,7 @@ def test_a_lapse_that_its_carrier_mends_is_not_news(receiver, server, relay, adv
     assert receiver.news == [("offered", "LATER")]
 
 
-def test_purged_work_is_not_told_of(receiver, worker, relay, cli):
+def test_purged_work_is_not_told_of(receiver, server, worker, relay, cli):
     receiver.answer = lambda request: 500
     configure(main=hook(receiver))
     agent = relay("build")
@@ -282,6 +282,16 @@ def test_purged_work_is_not_told_of(receiver, worker, relay, cli):
     receiver.answer = lambda request: 200
     hears(receiver, "LATER")
     assert receiver.news == [("offered", "LATER")]
+
+
+def test_the_workers_own_user_has_the_rights_to_send(receiver, server, relay):
+    user = users.user("worker", "default", b"pw")
+    server.client.execute_command("ACL SETUSER", user.name, *user.rules)
+    configure(main=hook(receiver, baton=True))
+    with running_worker(server.url.replace("://", f"://{user.name}:pw@")):
+        flip(relay("build"), "A-1")
+        hears(receiver, "A-1")
+        until(lambda: not server.client.xlen(keys.key("default", "deliveries", "main")))
 
 
 def test_a_bad_config_is_reported_and_stops_nothing(receiver, server, relay, capfd):
