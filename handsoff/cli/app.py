@@ -15,6 +15,7 @@ from handsoff.cli import mistyped, output
 from handsoff.cli.registry import COMMANDS, GROUPS
 from handsoff.errors import HandsoffError
 
+_HELP: dict[str, Any] = {"help_option_names": ["--help", "-h"], "max_content_width": 120}
 _USED_BY_MOST = ("encodings.utf_8_sig", "handsoff.client.git", "handsoff.client.relay")
 
 
@@ -47,22 +48,25 @@ def commands() -> list[str]:
 
 
 @cache
-def build(only: str | None = None) -> Any:
+def build(only: str | None = None, *, panels: bool = False) -> Any:
     """The Click command for one name, which is much quicker to make than the group of them all."""
     app = typer.Typer(
         add_completion=only is None,
-        context_settings={"help_option_names": ["--help", "-h"]},
-        rich_markup_mode="markdown",
+        context_settings=_HELP,
+        rich_markup_mode="markdown" if panels else None,
     )
     if only is None:
-        app.callback(epilog="Example: `handsoff demo` shows a relay at work.")(_top)
+        app.callback(epilog="Start with `handsoff demo`. Each command's --help has an example.")(
+            _top
+        )
     for name in [only] if only else commands():
         entry = COMMANDS[name]
         app.command(
             name,
             rich_help_panel=entry.group,
-            epilog=f"Example: `handsoff {entry.example}`",
-            context_settings={"help_option_names": ["--help", "-h"], **entry.settings},
+            # \b keeps Click from wrapping the line.
+            epilog=f"\b\nExample: handsoff {entry.example}",
+            context_settings=_HELP | entry.settings,
         )(entry.callback())
     return typer.main.get_command(app)
 
@@ -111,7 +115,8 @@ def main(argv: list[str]) -> int:
         if name:
             code = build(name).main(argv[1:], f"handsoff {name}", standalone_mode=False)
         else:
-            code = build().main(argv or ["--help"], "handsoff", standalone_mode=False)
+            group = build(panels=bool(output.screen()))
+            code = group.main(argv or ["--help"], "handsoff", standalone_mode=False)
         return int(code or 0)
     except typer.TyperException as error:
         failure: HandsoffError = mistyped.refusal(error.format_message(), name, argv[1:])

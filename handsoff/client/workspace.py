@@ -83,7 +83,7 @@ def _named_in(folder: Path) -> Found | None:
     file = folder / FILE
     name = read_toml(file, RepositoryFile).workspace if os.path.lexists(file) else None
     try:
-        return Found(names.workspace(name), str(file)) if name else None
+        return Found(names.workspace(name), str(file)) if name is not None else None
     except UsageError as error:
         raise UsageError(error.message, f"{file}: {error.detail}", error.fix) from None
 
