@@ -13,7 +13,8 @@ def scrub_streams(store: Store) -> Steps[None]:
     for stream in (*map(bytes.decode, boxes), store.key("events")):
         yield from _scrub(store, stream)
     # Last, since a worker fills these from the events.
-    for reader in (yield from store.link.send(Command(("HKEYS", store.key("cursors"))))):
+    cursors = yield from store.link.send(Command(("HGETALL", store.key("cursors"))))
+    for reader in cursors[::2]:
         kind, _, name = reader.decode().partition(":")
         if kind == "webhook":
             yield from _scrub(store, store.key("deliveries", name))

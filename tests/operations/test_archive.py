@@ -10,8 +10,8 @@ import pytest
 
 from handsoff import Parts
 from handsoff.baton.checks import screen
-from handsoff.client.upkeep import archive, screening
-from handsoff.errors import ContentRefused, FormatRefused, HandsoffError, NotCarrier
+from handsoff.client.upkeep import archive, purge, screening
+from handsoff.errors import Conflict, ContentRefused, FormatRefused, HandsoffError, NotCarrier
 from handsoff.store import packs
 from tests.operations import prose
 from tests.operations.stores import dump, everything, fill, pack
@@ -162,6 +162,15 @@ def test_a_prerequisite_that_finished_during_the_export_blocks_nothing(relay, co
     assert b'"blocked_by"' in data
     restore(copy(), data)
     assert copy().claim().ref == "WAITS"
+
+
+def test_an_export_that_a_purge_cuts_into_fails(relay):
+    agent = relay()
+    leg = agent.open("A-1", title="Long", baton=baton())
+    for _ in range(100):
+        leg.save(baton("Words. " * 700))
+    with pytest.raises(Conflict, match="purged while"):
+        exported(relay(), lambda *_: agent.perform(purge.purge, "A-1"))
 
 
 def test_it_never_overwrites(full, server, copy, cli):

@@ -264,6 +264,24 @@ def test_a_user_who_may_not_rewrite_is_told_what_remains(server, relay, cli):
     until(lambda: not holding(server.folder))
 
 
+def test_a_full_server_can_still_purge(server, relay, cli):
+    leak(relay)
+    server.client.config_set("maxmemory", 1)
+    cli("purge", "Leak/1", "--yes")
+    assert holding(server.folder) == []
+
+
+def test_after_a_move_the_embedded_copy_is_named(start_server, cli, home):
+    there = {"HANDSOFF_URL": start_server().url}
+    cli("open", "A-1", "--title", SLIP)
+    cli("restore", "-", stdin=cli("export").out, env=there)
+    assert "the embedded relay" in cli("purge", "A-1", "--yes", env=there, code=1).out
+
+    cli("purge", "A-1", "--yes")
+    cli("purge", "A-1", "--yes", env=there)
+    assert holding(home) == []
+
+
 def test_it_asks_on_a_terminal_and_nowhere_else(relay, cli):
     agent = relay()
     agent.open("A-1", title="One")

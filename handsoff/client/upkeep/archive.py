@@ -53,7 +53,7 @@ def restore(
     """
     yield from stream.stored_format(context.store)
     # In the home, since the system's temporary folder may be memory. The file has no name.
-    with tempfile.TemporaryFile(dir=paths.private_dir(paths.home())) as spool:
+    with tempfile.TemporaryFile(dir=paths.private_dir(paths.home() / "restoring")) as spool:
         plan = restoring.Plan(spool)
         reader = Reader(plan, redact=redact)
         yield Local(partial(reader.read, file, progress))

@@ -16,7 +16,7 @@ from handsoff.store.archive import restore
 from handsoff.store.records import Record
 from handsoff.store.scripts import FORMAT
 from handsoff.store.server_facts import ServerFacts
-from handsoff.store.server_info import info
+from handsoff.store.server_info import info, setting
 from handsoff.store.steps import Pause, Steps
 from handsoff.store.store import Store
 
@@ -71,11 +71,13 @@ def relay(context: Context) -> Steps[list[Check]]:
     """As far as the server can be reached and its workspace read."""
     store, checks = context.store, []
     try:
+        # First, since on a Cluster it leads the link to the workspace's shard.
+        format = yield from stream.stored_format(store)
         said = yield from info(store.link)
         assert store.link.facts
         checks.append(Check.of("server", f"{store.link.where} answers"))
-        checks += [_version(said), _persistence(store.link.facts, said), *_memory(said)]
-        format = yield from stream.stored_format(store)
+        facts = store.link.facts._replace(fsync=(yield from setting(store.link, "appendfsync")))
+        checks += [_version(said), _persistence(facts, said), *_replicas(facts), *_memory(said)]
         state = f"is in format {format}" if format else "is empty"
         checks.append(
             Check.of("format", f"workspace {store.workspace} {state}; this release knows {FORMAT}")
@@ -102,6 +104,13 @@ def _persistence(facts: ServerFacts, said: dict[str, str]) -> Check:
         return Check.of("persistence", f"an accepted save is {facts.caveat}", fix)
     fsync = f"appendfsync {facts.fsync}" if facts.fsync else "appendfsync not shown to this user"
     return Check.of("persistence", f"appendonly yes, {fsync}")
+
+
+def _replicas(facts: ServerFacts) -> list[Check]:
+    if not facts.replicated:
+        return []
+    fix = None if facts.replicas else "start a replica, or wait for its first copy to end"
+    return [Check.of("replicas", f"{facts.replicas} following the primary", fix)]
 
 
 def _memory(said: dict[str, str]) -> list[Check]:

@@ -6,6 +6,7 @@ import shutil
 import time
 from contextlib import suppress
 from functools import partial
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from handsoff.client import drafts, names, pending
@@ -60,7 +61,7 @@ def purge(context: Context, ref: str) -> Steps[Purged]:
     remains += [(f"the damaged backup {f}", f"run `rm {shlex.quote(str(f))}`") for f in damaged]
     if is_embedded(context):
         _remove_server_leftovers(ref, began)
-    elif cleaned:
+    elif _embedded_relay_has(store.key("work", ref.lower())):
         fix = "run this purge again with no server named in HANDSOFF_URL or the config file"
         remains.append(("the embedded relay, which has its own copy", fix))
     yield from on_server.finish(store, ref)
@@ -94,6 +95,20 @@ def _remove_files(workspace: str, ref: str) -> list[Path]:
     for file in (*drafts.folder().glob(".*.partial"), *pending.root().glob("*/.*.partial")):
         _remove_if_older(file, time.time() - _ABANDONED_SECONDS)
     return files
+
+
+def _embedded_relay_has(key: str) -> bool:
+    """As after a move to a team's server. Read from its files, since it may not be running."""
+    for path in layout(paths.home()).data.glob("*.aof"):
+        # An empty file cannot be mapped.
+        with (
+            suppress(FileNotFoundError, ValueError),
+            path.open("rb") as file,
+            mmap(file.fileno(), 0, access=ACCESS_READ) as log,
+        ):
+            if log.find(f"{key}\r\n".encode()) >= 0:
+                return True
+    return False
 
 
 def _remove_server_leftovers(ref: str, began: float) -> None:

@@ -46,6 +46,8 @@ return transition(function()
   end
   write('SADD', key.purging, id)
   -- A copy that was begun before now has the work's entries in it.
-  write('UNLINK', key.copies, unpack(redis.call('HKEYS', key.copies)))
+  local copies = redis.call('HGETALL', key.copies)
+  for n = 1, #copies, 2 do write('UNLINK', copies[n]) end
+  write('UNLINK', key.copies)
   return work and remove(work) or {again = true}
 end)

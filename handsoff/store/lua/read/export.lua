@@ -2,7 +2,7 @@
 -- events. Those only ever grow, so the counts that are taken with the record keep a work
 -- consistent in itself over any number of pages.
 -- In: span; at (from the page before).
-local BUDGET, PART_COST, EVENTS_AT_ONCE = 384 * 1024, 512, 100
+local BUDGET, PART_COST, EVENTS_AT_ONCE = 192 * 1024, 512, 100
 
 local at = call.at or {number = 0}
 local about, parts, sizes, spent = {}, {}, {}, 0
