@@ -60,7 +60,8 @@ class Context:
 
     def ask(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[Reply]:
         if self.outbox and self.outbox.has_writes():
-            before = None if script.startswith("read/") else args.get("ref")
+            # A write that a full server holds up must not cost its carrier the lease.
+            before = None if script.startswith(("read/", "renew")) else args.get("ref")
             yield from self.outbox.send(self.store, self.on_sent, before=before)
         while True:
             reply = yield from self.store.ask(script, body, **args)

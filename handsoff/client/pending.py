@@ -22,6 +22,7 @@ from handsoff.store.steps import Steps
 from handsoff.store.store import Store
 
 _LARGEST_FILE = 1 << 20
+_NO_WAY_THROUGH = ("unreachable", "sandboxed")
 
 
 class PendingWrite(BaseModel):
@@ -102,10 +103,31 @@ class Outbox:
             with suppress(FileNotFoundError):
                 return spools.keep(file, self._folder.name, write.model_dump_json().encode())
 
+    def keep_undo(self, store: Store, request: str) -> None:
+        """A catch to call off. The file's name is all that there is to say."""
+        name = f"{request}@{store.workspace}@{store.caller['handle']}.undo"
+        paths.write_private(self._folder / name, b"")
+
+    def _send_undos(self, store: Store) -> Steps[None]:
+        for file in self._folder.glob("*@*@*.undo"):
+            request, workspace, handle = file.stem.split("@", 2)
+            caller = {"handle": names.handle(handle), "session": "undo"}
+            theirs = replace(store, workspace=names.workspace(workspace), caller=caller)
+            try:
+                yield from theirs.ask("undo", undoes=request)
+            except Unreachable as error:
+                if error.code in _NO_WAY_THROUGH:
+                    raise
+                if error.is_passing:
+                    continue
+            with suppress(OSError):
+                file.unlink()
+
     def send(
         self, store: Store, on_sent: Callable[[Sent], None], *, before: str | None = None
     ) -> Steps[None]:
         """Sends them in order. One that cannot go holds up only its own work, `before`."""
+        yield from self._send_undos(store)
         held_up = set()
         folders = [self._folder, *filter(spools.is_open, self._spooled)]
         for file in _oldest_first(folders):
@@ -116,7 +138,7 @@ class Outbox:
                 sent = yield from _deliver(store, write)
             except Unreachable as error:
                 in_the_way = work == (store.workspace, (before or "").lower())
-                if in_the_way or error.code in ("unreachable", "sandboxed"):
+                if in_the_way or error.code in _NO_WAY_THROUGH:
                     raise
                 held_up.add(work)
                 continue

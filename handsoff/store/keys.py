@@ -1,5 +1,7 @@
 """Every key name. The Lua gets its `key` table from here, so no name is spelt twice."""
 
+from collections.abc import Iterable
+
 WORKSPACES = "handsoff:workspaces"
 """Set of workspace names."""
 
@@ -90,9 +92,10 @@ def declared(workspace: str) -> tuple[str, str]:
     return key(workspace, "meta"), key(workspace, "absent")
 
 
-def as_lua() -> str:
+def as_lua(names: Iterable[str]) -> str:
     entries = []
-    for name, pattern in NAMES.items():
+    for name in sorted(set(names)):
+        pattern = NAMES[name]
         params = "ab"[: pattern.count("%s")]
         text = f"PREFIX .. '{pattern}'" % tuple(f"' .. {param} .. '" for param in params)
         text = text.removesuffix(" .. ''")

@@ -5,44 +5,23 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.store import keys
+from handsoff.store import linker
 
 FORMAT = 1
 """The stored format that this release reads and writes."""
 
 LUA = Path(__file__).with_name("lua")
 
-# Each may use those before it.
-SHARED = (
-    "base",
-    "events",
-    "index",
-    "legs",
-    "offers",
-    "work",
-    "revisions",
-    "notices",
-    "catching",
-    "words",
-    "run",
-)
-
 # These store no new text, and on a full server carriers must still keep and give up their work.
-RUN_WHEN_FULL = {"renew", "end", "check_in", "sweep", "look", "undo", "leave", "purge"}
+RUN_WHEN_FULL = {"renew", "end", "check_in", "sweep", "look", "undo", "leave", "acknowledge"}
 # And these free memory.
-RUN_WHEN_FULL |= {"packable", "pack", "scrub"}
+RUN_WHEN_FULL |= {"purge", "packable", "pack", "scrub"}
 
 
 class Script(NamedTuple):
     source: str
     sha: str
     writes: bool
-
-
-@cache
-def _shared() -> str:
-    files = [(LUA / "shared" / f"{name}.lua").read_text("utf-8") for name in SHARED]
-    return "\n".join([f"local FORMAT = {FORMAT}", keys.as_lua(), *files])
 
 
 @cache
@@ -53,7 +32,8 @@ def script(name: str, *, shebang: bool = True) -> Script:
     instead of in the middle. fakeredis does not know that line.
     """
     writes = not name.startswith("read/")
-    source = _shared() + (LUA / f"{name}.lua").read_text("utf-8")
+    own = (LUA / f"{name}.lua").read_text("utf-8")
+    source = f"local FORMAT = {FORMAT}\n{linker.link(own, LUA / 'shared')}"
     if shebang:
         flags = " flags=allow-oom" if name in RUN_WHEN_FULL else ""
         source = f"#!lua{flags if writes else ' flags=no-writes'}\n{source}"

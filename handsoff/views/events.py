@@ -66,6 +66,8 @@ def notice(event: Event, flags: str = "") -> str:
             return f"The offer of {ref} to {event.to} expired. {yours}"
         case "withdraw":
             return f"The offer of {ref} to {event.to} was withdrawn. {yours}"
+        case "undo":
+            return f"{by} did not take over {ref} after all. It is as it was; carry on."
         case "late_save":
             read = f"handsoff baton {ref} --late {event.late}{flags}"
             return f"{by} saved {ref} without carrying it. Read that late save with `{read}`."

@@ -116,3 +116,23 @@ def test_the_end_of_the_grace_wakes_a_waiter(server, relay, advance):
     advance("59s")
     with ThreadPoolExecutor() as pool:
         assert pool.submit(rescuer.catch_next, 9, drops=True).result(7).ref == "A-1"
+
+
+def test_a_new_waiter_that_is_first_after_a_sleep_gives_grace_too(worker, relay, advance):
+    builder = relay("build")
+    builder.open("A-1", title="t")
+    until(lambda: builder.board().worker_until)
+    with frozen(worker.pid):
+        advance("9h")
+        assert relay("rescue").catch_next(0, drops=True) is None
+        advance("61s")
+        assert relay("rescue").catch_next(0, drops=True).ref == "A-1"
+
+
+def test_a_giver_whose_offer_expired_in_the_same_gap_gets_grace(server, relay, advance):
+    leg = relay("build").open("A-1", title="t", baton=baton(), lease="10s")
+    leg.offer("review", expires="20s")
+    server.restart()
+    advance("30s")
+    assert relay("rescue").catch_next(0, drops=True) is None
+    assert leg.renew().state == "held"

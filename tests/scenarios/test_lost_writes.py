@@ -3,10 +3,11 @@
 import os
 import signal
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from handsoff import Parts, SavePending
+from handsoff import Parts, SavePending, Unreachable
 from tests.support.batons import baton, secret
 from tests.support.proxy import LossyProxy
 from tests.support.waiting import until
@@ -167,3 +168,45 @@ def test_a_dead_carriers_pending_write_is_stored_but_does_not_revive_it(server, 
     brief = cli("continue", "A-1")
     assert brief.lines[0] == "Caught A-1 at r1 from build via drop"
     assert "last words" in brief.lines
+
+
+def test_a_write_held_up_by_a_full_server_costs_neither_the_lease_nor_a_brief(server, relay):
+    builder, reviewer = relay("build"), relay("review")
+    leg = builder.open("A-1", title="t", baton=baton())
+    builder.open("A-2", title="t", baton=baton(), to="review")
+    builder.note("A-1", "a discovery", to="review")
+    server.client.config_set("maxmemory", 1)
+    with pytest.raises(SavePending):
+        leg.save(baton("newer"))
+    assert leg.renew().state == "held"
+    wake = reviewer.wait(catch=True, timeout=0)
+    assert (wake.brief.work.ref, len(wake.notices)) == ("A-2", 1)
+
+
+@pytest.mark.parametrize("meanwhile", ["taken", "lapsed"])
+def test_a_brief_that_comes_late_is_still_true(server, proxy, relay, advance, meanwhile):
+    direct = relay("build", url=server.url)
+    direct.open("A-1", title="t", baton=baton(), to="review")
+    proxy.lose_reply_to("look", then_down=True)
+    with ThreadPoolExecutor() as pool:
+        caught = pool.submit(relay("review").catch_next, 0)
+        until(lambda: proxy.lost)
+        advance("31m")
+        if meanwhile == "taken":
+            direct.catch("A-1")
+        proxy.down = False
+        leg = caught.result()
+    assert (leg is None) == (meanwhile == "taken")
+    assert direct.show("A-1").carrier == ("build" if meanwhile == "taken" else "review")
+
+
+@pytest.mark.parametrize("script", ["catch", "look"])
+def test_a_catch_that_failed_in_doubt_is_called_off_by_the_next_command(proxy, relay, script):
+    relay("build").open("A-1", title="t", baton=baton(), to="review")
+    reviewer = relay("review", patience=0.1)
+    proxy.lose_reply_to(script, then_down=True)
+    with pytest.raises(Unreachable):
+        reviewer.catch("A-1") if script == "catch" else reviewer.catch_next(0)
+    proxy.down = False
+    assert reviewer.check_in().legs == ()
+    assert acts(reviewer) == ["open", "offer", "catch", "undo"]

@@ -112,3 +112,22 @@ def test_a_waiter_outlasts_a_restart(server, relay, waiting):
     server.restart()
     relay("build").open("A-1", title="t", baton=baton(), to="review")
     assert wake.result(WOKEN).brief.work.carrier == "review"
+
+
+def test_a_save_that_clears_a_bounce_wakes_the_receiver(relay, waiting):
+    sides = [relay("a"), relay("b")]
+    sides[0].open("A-1", title="t", baton=baton())
+    for turn in range(4):
+        leg = sides[turn % 2].catch("A-1")
+        leg.offer(sides[1 - turn % 2].handle)
+    wake = waiting(sides[0])
+    leg.save(baton("a real change"))
+    assert wake.result(WOKEN).work.ref == "A-1"
+
+
+def test_a_carrier_hears_that_a_take_was_undone(relay):
+    builder, taker = relay("build"), relay("review")
+    builder.open("A-1", title="t")
+    assert taker.undo_catch(taker.catch("A-1", take=True, reason="urgent").brief)
+    assert [notice.event.act for notice in builder.notices()] == ["catch", "undo"]
+    assert builder.renew("A-1").leg == 1

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
 from handsoff.baton import Baton, Parts
@@ -57,7 +58,8 @@ def open(
         author = context.identity.handle
         revision = Revision(rev=1, at=reply.the_work.opened_at, by=author, body=prepared.body)
     if reply.the_work.number == 1:
-        yield from context.store.register()
+        with suppress(Unreachable):  # The work is open; a worker lists its workspace too.
+            yield from context.store.register()
     return Brief.of(reply, revision, context.caveat)
 
 

@@ -8,7 +8,7 @@ from handsoff.client import choices, names, texts
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms, to_ms
 from handsoff.client.results import Brief, Passed, Receiver
-from handsoff.errors import HandsoffError
+from handsoff.errors import Unreachable
 from handsoff.store.records import Phase, Reply, Work
 from handsoff.store.steps import INTERRUPTS, Steps
 from handsoff.store.store import request_id
@@ -123,19 +123,31 @@ def _start_leg(context: Context, script: str, args: dict[str, Any]) -> Steps[Bri
     request = request_id()
     try:
         return Brief.of((yield from context.call(script, request=request, **args)))
+    except Unreachable:
+        call_off_later(context, request)
+        raise
     except INTERRUPTS:
         yield from call_off(context, request)
         raise
 
 
-def call_off(context: Context, request: str) -> Steps[None]:
-    """For a catch that was interrupted, and so may or may not have run."""
-    with suppress(HandsoffError):
-        yield from context.store.ask("undo", undoes=request)
+def call_off_later(context: Context, request: str) -> None:
+    """For a catch that may have run, or may yet, when the relay is out of reach."""
+    # With no handshake behind it, the catch was never sent.
+    if context.outbox and context.store.link.facts:
+        with suppress(OSError):
+            context.outbox.keep_undo(context.store, request)
+
+
+def call_off(context: Context, request: str) -> Steps[bool]:
+    """For a catch whose caller will never see its brief. It may or may not have run."""
+    try:
+        return (yield from context.store.ask("undo", undoes=request)).outcome.undone
+    except Unreachable:
+        call_off_later(context, request)
+        return False
 
 
 def undo_catch(context: Context, brief: Brief) -> Steps[bool]:
     """Puts the work back as it was, because the brief could not be delivered."""
-    if brief.again:
-        return False
-    return (yield from context.store.call("undo", undoes=brief.token)).outcome.undone
+    return not brief.again and (yield from call_off(context, brief.token))

@@ -9,7 +9,7 @@ from typing import Any
 from handsoff.client import names
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms, timeout_seconds
-from handsoff.client.operations.passing import call_off
+from handsoff.client.operations.passing import call_off, call_off_later
 from handsoff.client.results import Brief, Wake
 from handsoff.errors import HandsoffError, Unreachable
 from handsoff.store.records import Notice, Reply
@@ -49,6 +49,10 @@ def wait(
         reply = yield from _until_found(context, args, math.inf if seconds is None else seconds)
         if reply and consume:
             yield from acknowledge(context, reply.notices)
+    except Unreachable:
+        if catch:
+            call_off_later(context, request)
+        raise
     except INTERRUPTS:
         if catch:
             yield from call_off(context, request)
@@ -115,4 +119,6 @@ def notices(context: Context) -> Steps[tuple[Notice, ...]]:
 def acknowledge(context: Context, shown: Iterable[Notice]) -> Steps[None]:
     """Marks notices as shown, so that they do not come again."""
     if entries := [{"box": notice.box, "id": notice.id} for notice in shown]:
-        yield from context.store.call("acknowledge", shown=entries)
+        # At worst they come again. Raising here would lose what they came with, such as a brief.
+        with suppress(Unreachable):
+            yield from context.store.call("acknowledge", shown=entries)

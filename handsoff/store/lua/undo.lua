@@ -11,9 +11,12 @@ return transition(function()
     return {again = true}
   end
 
-  local ended = work.leg
+  local ended, was_taken = work.leg, work.via == 'take'
   for _, field in ipairs(UNDONE) do work[field] = caught.before[field] end
-  emit(work, 'undo', {ended = ended, leg = work.carrier and work.leg, to = work.carrier})
+  local entry = emit(work, 'undo', {ended = ended, leg = work.carrier and work.leg, to = work.carrier})
+  -- Whoever was told that they lost the work must hear that they have not.
+  if was_taken and work.carrier then tell(entry, work.carrier, work.session) end
+  if was_taken and work.offered_to and work.offered_to ~= call.handle then tell(entry, work.offered_to) end
   settle(work)
   return {undone = true}, work
 end)

@@ -1,6 +1,6 @@
 -- Legs and leases: who carries a work, and what happens when they stop.
 
-local GRACE = 60 * SECOND
+local GRACE, UNWATCHED = 60 * SECOND, 2 * SECOND
 local DROPS_TO_FLAG = 3
 local TERMINALS_REMEMBERED = 16
 
@@ -61,7 +61,7 @@ end
 local function number_leg(work, via)
   notice_restart()
   work.leg, work.via, work.carrier = next_number('legs'), via, work.last_carrier
-  work.end_reason, work.resumable = nil, nil
+  work.end_reason, work.resumable, work.graced_until = nil, nil, nil
   renew_lease(work, true)
 end
 
@@ -88,23 +88,32 @@ end
 -- `lost` is a lapse or a crash, as against a drop on purpose.
 local function drop(work, event, lost, at)
   move(work, 'dropped', at)
+  if work.resumable and (work.graced_until or 0) > NOW then
+    work.grace_until, work.lapsed_in_gap, event.grace = work.graced_until, true, true
+  end
   work.lost, work.drops, work.drop_reason = lost or nil, (work.drops or 0) + 1, event.reason
   emit(work, 'drop', event)
   if work.drops >= DROPS_TO_FLAG then flag(work, 'drops', event.by) end
 end
 
-local function lapse(work)
-  notice_restart()
-  local due, event = work.lease_expires_at, {by = work.carrier, reason = 'lease lapsed'}
-  local graced = meta.gap_at > due - work.lease_ms and NOW < meta.gap_at + GRACE
-  event.due, event.ended, event.grace = due, end_leg(work, event.reason), graced or nil
-  work.resumable = true
-  if work.state == 'offered' then
-    emit(work, 'end', event)
-  else
-    drop(work, event, true, due)
-    work.grace_until, work.lapsed_in_gap = graced and meta.gap_at + GRACE or nil, graced or nil
+-- The first caller after a sleep may be new, with no plan to have overslept. It can tell only that
+-- the worker fell silent during this lease, and that nobody was there when it ran out.
+local function notice_silence(renewed_at, due)
+  local pulse = meta.worker_until
+  if renewed_at < pulse and pulse < NOW and meta.gap_at < pulse and NOW > due + UNWATCHED then
+    set_meta('gap_at', NOW)
   end
+end
+
+local function lapse(work)
+  local due, event = work.lease_expires_at, {by = work.carrier, reason = 'lease lapsed'}
+  local renewed_at = due - work.lease_ms
+  notice_restart()
+  notice_silence(renewed_at, due)
+  event.due, event.ended = due, end_leg(work, event.reason)
+  work.resumable = true
+  work.graced_until = meta.gap_at > renewed_at and meta.gap_at + GRACE or nil
+  if work.state == 'offered' then emit(work, 'end', event) else drop(work, event, true, due) end
 end
 
 -- Why the caller may not write as the carrier, or nil.

@@ -11,7 +11,10 @@ end
 
 local function stop_bouncing(work)
   work.passes, work.last_pass = nil, nil
-  if work.flagged == 'bouncing' then work.flagged = nil end
+  if work.flagged ~= 'bouncing' then return end
+  work.flagged = nil
+  -- It was in that court all along, but no waiter could have it.
+  if work.offered_to then wake(key.inbox(work.offered_to)) end
 end
 
 -- Work that is passed on has stopped dropping.

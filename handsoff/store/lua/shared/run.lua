@@ -53,6 +53,15 @@ local function replayed()
   local outcome = cjson.decode(json)
   local work = outcome.id and load(outcome.id)
   if outcome.id and not (work and work.number == outcome.number) then return reply({refused = 'purged'}) end
+  if outcome.brief then
+    -- A brief that comes late must still be true. If the work has gone, the caller asks afresh.
+    if work.token ~= outcome.token or not (work.carrier or work.resumable) then return nil end
+    if work.resumable then
+      carry_on(work, true)
+      outcome.leg = work.leg
+      commit(work)
+    end
+  end
   return reply(outcome, work)
 end
 
