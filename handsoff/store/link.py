@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +47,7 @@ class Link:
         self.where = server.public if server else url
         self.kind = server.kind if server else "single"
         self._replicas = server.replicas if server else None
+        self._has_user = bool(server and server.login["username"])
         self._router: Router | None = None
         if server and server.kind != "single":
             from handsoff.store.routing import router
@@ -140,11 +142,14 @@ class Link:
         if facts.kind != ("cluster" if self.kind == "cluster" else "single"):
             raise failures.wrong_kind(self.where, facts.kind)
         if facts.appends and not self._start:
-            try:
+            # Hosted servers and least-privilege users may have neither command.
+            with suppress(redis_errors.ResponseError):
                 setting = yield Command(("CONFIG GET", "appendfsync"), node=node)
                 facts = facts._replace(fsync=setting[1].decode() if setting else None)
-            except redis_errors.ResponseError:
-                pass  # Hosted servers and least-privilege users have no CONFIG.
+            if self._has_user:
+                with suppress(redis_errors.ResponseError):
+                    trial = ("ACL DRYRUN", "default", "DEL", keys.key("any", "meta"))
+                    facts = facts._replace(replays=(yield Command(trial, node=node)) == b"OK")
         self._checks |= self._confirms and (facts.replicated or _hides_fsync(facts))
         self._facts = self._ready[node] = facts
         return facts
@@ -198,7 +203,7 @@ class Link:
         if not is_passing:
             raise failures.refused(self.where, error) from None
         if self._router:
-            self._router.forget()
+            self._router.forget(node if is_moving else None)
 
     def _patience_with(self, error: Exception, answered: bool) -> float:
         """A server that was never reached is reported at once. One that is changing is awaited."""

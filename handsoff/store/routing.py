@@ -40,9 +40,10 @@ class Router(ABC):
     def members(self) -> Steps[list[Node]]:
         """Every server that holds data or could, up or not."""
 
-    def forget(self) -> None:
-        """After a failure. Another is asked next, since the last may be the one left behind."""
-        self._guides = self._guides[1:] + self._guides[:1]
+    def forget(self, informed: Node | None) -> None:
+        """After a failure. Another is asked next: `informed`, if one has said what moved."""
+        guides = self._guides[1:] + self._guides[:1]
+        self._guides = sorted(guides, key=lambda node: node != informed)
 
     def _ask(self, *args: str) -> Steps[tuple[Node, Any]]:
         guides = self._guides
@@ -66,17 +67,16 @@ class Sentinels(Router):
         primary = self._primary = self._primary or (yield from self._ask_for_primary())
         return primary
 
-    def forget(self) -> None:
-        super().forget()
+    def forget(self, informed: Node | None) -> None:
+        super().forget(informed)
         self._primary = None
 
     def expects_replica(self, primary: Node) -> bool:
         return True
 
     def may_be_replaced(self, primary: Node) -> Steps[bool]:
-        for replica in (yield from self._replicas()):
-            if not {b"s_down", b"disconnected"} & set(replica[b"flags"].split(b",")):
-                return True
+        if not all(map(_is_down, (yield from self._replicas()))):
+            return True
         try:
             yield from self._ask("SENTINEL CKQUORUM", self._url.service)
         except redis_errors.ResponseError:
@@ -116,6 +116,13 @@ class Sentinels(Router):
         return Node(address[0].decode(), int(address[1]))
 
 
+def _is_down(replica: dict[bytes, Any]) -> bool:
+    # Being disconnected is not enough: a replica drops its connections as it is promoted. One that
+    # has never answered is the old primary, just after a failover.
+    flags = replica[b"flags"].split(b",")
+    return b"s_down" in flags or (b"disconnected" in flags and replica[b"master-host"] == b"?")
+
+
 class Cluster(Router):
     """Never follows ASK: a workspace is used only while one node has all of it."""
 
@@ -135,8 +142,8 @@ class Cluster(Router):
                 return nodes[0]
         raise failures.Moving(f"no node serves slot {slot}")
 
-    def forget(self) -> None:
-        super().forget()
+    def forget(self, informed: Node | None) -> None:
+        super().forget(informed)
         self._ranges = []
 
     def expects_replica(self, primary: Node) -> bool:

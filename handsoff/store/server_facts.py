@@ -25,6 +25,8 @@ class ServerFacts(NamedTuple):
     is_primary: bool = True
     kind: str = "single"
     """As in a URL: single, sentinel or cluster."""
+    replays: bool = True
+    """Whether a restart reads our writes back. It runs them with the default user's rights."""
     unconfirmed: str | None = None
     """What could not be confirmed of the caller's last write."""
 
@@ -52,6 +54,8 @@ class ServerFacts(NamedTuple):
         disk = None
         if not self.appends:
             disk = "in memory only: the server has appendonly off"
+        elif not self.replays:
+            disk = "lost at a restart: the server's default user lacks the rights ~* +@all"
         elif self.fsync not in (None, "always"):
             disk = f"not yet on disk: the server has appendfsync {self.fsync}"
         return (

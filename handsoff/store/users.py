@@ -21,8 +21,8 @@ PASSWORD_VARIABLES: dict[Role, str] = {
 # SCAN and KEYS are for the worker alone: they ignore a user's key patterns.
 _CONNECT = "ping info select time cluster|slots"
 _READ = (
-    "eval_ro evalsha_ro exists get pttl hexists hget hgetall hlen hmget hvals llen lrange "
-    "scard sismember smembers sscan xinfo|stream xlen xrange xread xrevrange "
+    "eval_ro evalsha_ro exists get pttl hexists hget hgetall hkeys hlen hmget hvals llen "
+    "lrange scard sismember smembers sscan xinfo|stream xlen xrange xread xrevrange "
     "zcard zcount zmscore zrange zscore"
 )
 _WRITE = (
@@ -37,7 +37,7 @@ _WAITAOF = ("+@blocking", "-@read", "-@write")
 
 _COMMANDS = {
     "read-only": f"{_CONNECT} {_READ}",
-    "read-write": f"{_CONNECT} {_READ} {_WRITE}",
+    "read-write": f"{_CONNECT} {_READ} {_WRITE} acl|dryrun",  # See ServerFacts.replays.
     "worker": f"{_CONNECT} {_READ} {_WRITE} {_FIND_WORKSPACES} {_ARQ}",
 }
 
@@ -115,14 +115,12 @@ def _apply_on(link: Link, node: Node | None, users: list[User]) -> Steps[list[st
     if link.kind == "single" and link.facts and link.facts.replicated:
         warnings.append("users are not replicated; run this on each of its replicas too")
     if link.facts and link.facts.caveat:
-        warnings.append(
-            f"a write there is {link.facts.caveat}; set appendonly yes and appendfsync always"
-        )
+        warnings.append(f"a write there is {link.facts.caveat}")
     default = yield from send("ACL GETUSER", "default")
     flags = default[default.index(b"flags") + 1]
     if b"on" in flags and b"nopass" in flags:
         warnings.append(
             "its default user needs no password, so these users keep nobody out; "
-            "make an admin with `handsoff acl admin --apply`, then turn the default user off"
+            "make an admin with `handsoff acl admin --apply`, then run `ACL SETUSER default off`"
         )
     return warnings
