@@ -1,11 +1,11 @@
 """Holds a history against the promises. Each check yields one line for each breach."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import accumulate, pairwise
 
 from tests.chaos.history import CATCHES, IN_DOUBT, NO_ANSWER, PULSE
-from tests.chaos.legs import STARTS, ms, openings, standings
+from tests.chaos.legs import STARTS, ms, openings, standings, turns
 
 ONE_CARRIER = "one carrier at a time"
 NO_STALE_WRITE = "no stale write accepted"
@@ -22,6 +22,9 @@ LATE_PULSES = 30
 
 OWN_LOOK_MS = 10_000
 """A waiter looks again by itself this often. If its worker dies, a lapse may wait that long."""
+
+_RECENT = 50
+"""A paused server may run a catch after its sender has given up and made this many more."""
 
 EXPECTED = IN_DOUBT | {
     *("ok", "none", "not_found", "not_carrier", "already_held", "already_exists", "conflict"),
@@ -44,6 +47,12 @@ class Checker:
         self.grants = [call for call in self.accepted if call.op in CATCHES and not call.again]
         self.senders = {call.mark: call for call in self.calls if call.mark}
         self.works = {stored.work.ref: stored for stored in history.works}
+        self.turns = {
+            (ref, turn.start.leg): turn
+            for ref, stored in self.works.items()
+            for turn in turns(stored.events)
+        }
+        self._resumed = {(e.ref, e.leg): was.turn for _, e, was in self._log() if e.act == "resume"}
         self.places = defaultdict(list)
         for ref, stored in self.works.items():
             for kind, marks in (("revision", stored.revisions), ("late save", stored.late)):
@@ -67,6 +76,9 @@ class Checker:
             for event, before in standings(stored.events):
                 yield stored, event, before
 
+    def _turn(self, ref, leg):
+        return ref, self._resumed.get((ref, leg), leg)
+
     def overlaps(self):
         takers = {(c.session, c.ref) for c in self.calls if c.op == "take"}
         for _, event, before in self._log():
@@ -82,17 +94,21 @@ class Checker:
                 yield f"{where} was given work that was another's"
 
     def grants_unlike_the_log(self):
-        starts = {(e.ref, e.leg): e for _, e, _ in self._log() if e.act in STARTS}
+        untold = dict(self.turns)
         for call in self.grants:
-            event = starts.pop((call.ref, call.leg), None)
-            if not event or event.session != call.session:
+            turn = untold.pop(self._turn(call.ref, call.leg), None)
+            if not turn or turn.start.session != call.session:
                 yield f"{call} was given leg {call.leg}, which is not its own in the log"
-            elif event.via == "take" and call.op != "take":
+            elif turn.start.via == "take" and call.op != "take":
                 yield f"{call} took work without asking to"
-        doubts = Counter(c.session for c in self.calls if c.op in CATCHES and c.result in IN_DOUBT)
-        for session, events in _grouped(starts.values(), lambda event: event.session).items():
-            if len(events) > doubts[session]:
-                yield f"{session} has legs that it was never told of: {[e.leg for e in events]}"
+
+        # A turn that nobody heard of belongs to a call that failed, or whose retry found it gone.
+        catches = _grouped([c for c in self.calls if c.op in CATCHES], lambda call: call.session)
+        for start, superseded_at in untold.values():
+            asked = [c for c in catches[start.session] if c.began <= ms(start.at) + 1]
+            retried = asked and superseded_at <= asked[-1].ended
+            if not retried and not any(call.result in IN_DOUBT for call in asked[-_RECENT:]):
+                yield f"{start.session} was never told of leg {start.leg} of {start.ref}"
 
     def short_leases(self):
         lapses = {(e.ref, e.ended): e for _, e, _ in self._log() if e.reason == "lease lapsed"}
@@ -107,8 +123,8 @@ class Checker:
             call = event.act == "save" and self.senders.get(stored.revisions.get(event.rev))
             if not call:
                 continue
-            is_carrier = call.session == before.session and call.turn in (None, before.turn)
-            if not (is_carrier and before.may_write):
+            in_turn = not call.turn or self._turn(call.ref, call.turn) == (event.ref, before.turn)
+            if not (in_turn and call.session == before.session and before.may_write):
                 yield f"{call} became r{event.rev} when the work stood as {before}"
 
     def stale_answers(self):
@@ -153,7 +169,7 @@ class Checker:
             for event in stored.events:
                 if event.act in ("open", "save"):
                     mark = stored.revisions.get(event.rev)
-                if event.act in STARTS:
+                if event.act in STARTS or event.act == "resume":
                     current[event.ref, event.leg] = mark
         for call in self.grants:
             if call.briefed != current.get((call.ref, call.leg), call.briefed):

@@ -16,6 +16,7 @@ from handsoff.baton import Parts
 from handsoff.errors import HandsoffError, Unreachable
 from tests.chaos.history import CATCHES, PULSE, Journal
 from tests.support.batons import baton
+from tests.support.waiting import is_waiting
 
 LEASE = 0.5
 PULSE_SECONDS = 0.1
@@ -218,14 +219,20 @@ class Giver(Client):
         )
         if not leg:
             return
-        time.sleep(self.random.uniform(0, 0.2))
+        self._until(lambda: is_waiting(self.relay, Waiter.name))
         acts = {"offer": lambda: leg.offer(Waiter.name), "end": leg.end, "release": leg.release}
         if way in acts and not self.call(way, acts[way], ref=ref, turn=leg.brief.leg):
             return
-        for _ in range(70):
+        self._until(lambda: self._is_settled(self.relay.show(ref)))
+
+    def _is_settled(self, work):
+        return work.last_carrier != self.handle or work.grace_until
+
+    def _until(self, condition):
+        """Gives up before the waiter's own next look, and well after it would count as late."""
+        for _ in range(60):
             time.sleep(PULSE_SECONDS)
-            work = self.call(PULSE, lambda: self.relay.show(ref))
-            if work and (work.last_carrier != self.handle or work.grace_until):
+            if self.call(PULSE, condition):
                 return
 
 

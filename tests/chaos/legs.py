@@ -43,6 +43,17 @@ def standings(events):
             standing = standing._replace(may_write=False)
 
 
+class Turn(NamedTuple):
+    start: object
+    superseded_at: float
+
+
+def turns(events):
+    starts = [event for event in events if event.act in STARTS]
+    ends = [*(ms(event.at) for event in starts[1:]), float("inf")]
+    return map(Turn, starts, ends)
+
+
 class Opening(NamedTuple):
     """A time in which a waiter should have been given the work."""
 
