@@ -2,13 +2,22 @@
 
 import asyncio
 from collections import Counter as Tally
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    disable_created_metrics,
+    generate_latest,
+)
 
 from handsoff.client.context import Context
 from handsoff.client.results import Board
-from handsoff.errors import HandsoffError, Unreachable
+from handsoff.errors import HandsoffError
 from handsoff.store import stream
 from handsoff.store.records import Event, State
 from handsoff.store.steps import Steps
@@ -21,11 +30,22 @@ _WAITS = (0.01, 0.1, 1, 10, 60, 300, 900, 3600, 4 * 3600, 24 * 3600)
 _DELAYS = (0.005, 0.025, 0.1, 0.25, 1, 5, 30, 300, 3600)
 
 
+@contextmanager
+def _unless_unreadable() -> Iterator[None]:
+    """A workspace that this user or this release cannot read must not hide the others."""
+    try:
+        yield
+    except HandsoffError as error:
+        if error.code not in ("forbidden", "newer_format"):
+            raise
+
+
 class Metrics:
     def __init__(self, workspaces: Workspaces) -> None:
         self._workspaces = workspaces
         self._turn = asyncio.Lock()
         self._cursors: dict[str, str] = {}
+        disable_created_metrics()  # type: ignore[no-untyped-call]
         self._registry = registry = CollectorRegistry()
 
         def gauge(name: str, text: str, *labels: str) -> Gauge:
@@ -54,12 +74,9 @@ class Metrics:
     async def start(self) -> None:
         """Counters start at zero now. A workspace that appears later is counted whole."""
         for name in await self._workspaces.names():
-            try:
+            with _unless_unreadable():
                 relay = self._workspaces[name].relay
                 self._cursors[name] = await relay.driver.run(stream.last_id(relay.subject.store))
-            except Unreachable as error:
-                if error.code != "forbidden":
-                    raise
 
     async def scrape(self) -> bytes:
         async with self._turn:
@@ -75,13 +92,9 @@ class Metrics:
 
     async def _read(self, name: str) -> None:
         relay = self._workspaces[name].relay
-        try:
+        with _unless_unreadable():
             self._measure(await relay.board(), me(relay))
             await relay.perform(self._count_events, name)
-        except Unreachable as error:
-            # This user may know of workspaces that it may not read.
-            if error.code != "forbidden":
-                raise
 
     def _measure(self, board: Board, person: set[str]) -> None:
         name, until = board.workspace, board.worker_until
@@ -98,6 +111,8 @@ class Metrics:
         # A series that is there from zero lets `rate` see its first observation.
         self._wait.labels(name)
         self._delay.labels(name)
+        for act in stream.ACTS:
+            self._events.labels(name, act)
 
     def _count_events(self, context: Context, name: str) -> Steps[None]:
         while True:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import ErrorDetails
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -21,7 +22,6 @@ from handsoff.web.pages import board, timeline, work
 from handsoff.web.workspaces import Workspace, Workspaces
 
 STATIC = Path(__file__).with_name("static")
-SHELL = Path(__file__).with_name("index.html").read_bytes()
 
 _LARGEST_ACT = 64 * 1024
 _STATUS = (
@@ -31,6 +31,17 @@ _STATUS = (
     (errors.TextRefused, 422),
     (errors.Unreachable, 503),
 )
+
+
+def _shell() -> bytes:
+    """Names every module, so that the browser need not find them one import at a time."""
+    modules = sorted(file.relative_to(STATIC).as_posix() for file in STATIC.rglob("*.js"))
+    links = "".join(f'<link rel="modulepreload" href="static/{name}">' for name in modules)
+    page = STATIC.with_name("index.html").read_text("utf-8")
+    return page.replace("<!-- modules -->", links).encode()
+
+
+SHELL = _shell()
 
 
 class Query(BaseModel):
@@ -71,13 +82,15 @@ def _bad_request(detail: str) -> errors.UsageError:
     return errors.UsageError("That request cannot be read.", detail, "correct it and send it again")
 
 
+def _fault(fault: ErrorDetails) -> str:
+    """By its place and its kind alone: a value, or a field that is not ours, may be a secret."""
+    place = () if fault["type"] == "extra_forbidden" else fault["loc"]
+    return f"{'.'.join(map(str, place)) or 'body'}: {fault['type']}"
+
+
 async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, ValidationError):
-        # By its place and its kind alone: the value may be a secret.
-        places = (
-            f"{'.'.join(map(str, e['loc'][:2]))[:40]}: {e['type']}" for e in error.errors()[:5]
-        )
-        error = _bad_request("; ".join(places))
+        error = _bad_request("; ".join(map(_fault, error.errors()[:5])))
     assert isinstance(error, errors.HandsoffError)
     status = next((status for kind, status in _STATUS if isinstance(error, kind)), 500)
     return wire.refusal(error, 403 if error.code == "forbidden" else status)

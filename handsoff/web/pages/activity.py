@@ -25,6 +25,8 @@ class Activity:
         return cls((yield from recent.events(context.store, cursor, KEPT)))
 
     def add(self, event: Event) -> dict[str, object]:
+        if event.act == "purge":
+            self._latest = deque((one for one in self._latest if one["ref"] != event.ref), KEPT)
         self._latest.append(told(event))
         return self._latest[-1]
 

@@ -12,6 +12,8 @@ from markdown_it.token import Token
 Node = list[Any]
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+# A line such as `[todo]: later` is a definition to Markdown, and would not be shown.
+_PARSER.disable("reference")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S*", re.I)
 _DEEPEST = 40
 
@@ -45,9 +47,13 @@ def _leaf(token: Token) -> Node | str:
 
 
 def tree(text: str) -> list[Node | str]:
+    blocks = _PARSER.parse(text)
+    # The parser leaves out what is nested past its limit.
+    if any(block.level >= _PARSER.options["maxNesting"] - 1 for block in blocks):
+        return [["pre", {}, text]]
     root: Node = []
     path = [root]
-    for block in _PARSER.parse(text):
+    for block in blocks:
         for token in (block.children or ()) if block.type == "inline" else [block]:
             if token.nesting < 0:
                 path.pop()

@@ -15,6 +15,9 @@ export function takeTokenFromAddress() {
   if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 }
 
+// A tab from an earlier run carries on once another tab has been given the new token.
+addEventListener("storage", ({ key }) => key === "token" && location.reload());
+
 export const NO_DASHBOARD = {
   code: "no_dashboard",
   message: "The dashboard's server is out of reach.",
@@ -58,10 +61,13 @@ export function resource(path, { pause = 100, delay = 0 } = {}) {
       (error) => ({ name, version, error, data: error.code === "not_found" ? undefined : kept }),
     );
     redraw();
-    setTimeout(() => {
-      isBusy = false;
-      redraw();
-    }, wanted.name === name ? pause : 0);
+    setTimeout(
+      () => {
+        isBusy = false;
+        redraw();
+      },
+      wanted.name === name ? pause : 0,
+    );
   }
 
   return (query, version) => {

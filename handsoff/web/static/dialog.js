@@ -12,7 +12,12 @@ export function dialog(id, title, onClosed, ...children) {
     onClosed();
     redraw();
   };
-  return h("dialog", { id, key: id, "aria-labelledby": `${id}-title`, onclose }, h("h2", { id: `${id}-title` }, title), children);
+  return h(
+    "dialog",
+    { id, key: id, "aria-labelledby": `${id}-title`, onclose },
+    h("h2", { id: `${id}-title` }, title),
+    children,
+  );
 }
 
 export const closeDialog = () => document.querySelector("dialog")?.close();

@@ -22,7 +22,8 @@ function setProp(element, name, value) {
   if (name.startsWith("on") || name === "checked") element[name] = value ?? null;
   // The content security policy allows no style attribute, only styles set from a script.
   else if (name === "style") element.style.cssText = value ?? "";
-  else if (value == null || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
+  else if (value == null || (value === false && !name.startsWith("aria-")))
+    element.removeAttribute(name);
   else element.setAttribute(name, value);
 }
 
@@ -67,7 +68,8 @@ function place(parent, nodes) {
 export function patch(parent, ...nodes) {
   const focused = document.activeElement;
   place(parent, tidy(nodes));
-  if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  if (focused?.isConnected && focused !== document.activeElement)
+    focused.focus({ preventScroll: true });
 }
 
 let draw = () => {};

@@ -8,6 +8,9 @@ import { icon, problem, select, withCode } from "./parts.js";
 import { choose, link, route } from "./route.js";
 import { hour } from "./time.js";
 
+// After a sleep or a restart, a worker takes one round to report in.
+const WORKER_GRACE_MS = 12_000;
+
 const readWorkspaces = resource("workspaces");
 const root = document.documentElement;
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
@@ -44,18 +47,41 @@ function search() {
     if (route.page === "work") location.hash = link("board", { q: target.value });
     else choose({ q: target.value });
   };
-  const placeholder = route.page === "timeline" ? "Find on the timeline" : "Search titles and batons";
-  const props = { id: "search", type: "search", "aria-label": "Search", autocomplete: "off", maxlength: 200 };
-  return h("label.search", icon("search"), h("input", { ...props, placeholder, value: route.choices.q ?? "", oninput }), h("kbd", "/"));
+  const placeholder =
+    route.page === "timeline" ? "Find on the timeline" : "Search titles and batons";
+  const props = {
+    id: "search",
+    type: "search",
+    "aria-label": "Search",
+    autocomplete: "off",
+    maxlength: 200,
+  };
+  return h(
+    "label.search",
+    icon("search"),
+    h("input", { ...props, placeholder, value: route.choices.q ?? "", oninput }),
+    h("kbd", "/"),
+  );
 }
 
 export function header(about) {
-  const tab = (page, text) => h("a", { href: link(page), "aria-current": route.page === page ? "page" : null }, text);
-  const [tone, word] = live.outage ? ["down", "Disconnected"] : live.isLoaded ? ["up", "Live"] : ["", "Connecting"];
-  const tool = (name, label, onclick) => h("button.tool", { class: name, title: label, "aria-label": label, onclick }, icon(name));
+  const tab = (page, text) =>
+    h("a", { href: link(page), "aria-current": route.page === page ? "page" : null }, text);
+  const [tone, word] = live.outage
+    ? ["down", "Disconnected"]
+    : live.isLoaded
+      ? ["up", "Live"]
+      : ["", "Connecting"];
+  const tool = (name, label, onclick) =>
+    h("button.tool", { class: name, title: label, "aria-label": label, onclick }, icon(name));
   return h(
     "header",
-    h("a.brand", { href: link("board"), "aria-label": "handsoff" }, h("img", { src: "static/icon.svg", alt: "" }), h("span", "handsoff")),
+    h(
+      "a.brand",
+      { href: link("board"), "aria-label": "handsoff" },
+      h("img", { src: "static/icon.svg", alt: "" }),
+      h("span", "handsoff"),
+    ),
     switcher(),
     h("nav", { "aria-label": "Pages" }, tab("board", "Board"), tab("timeline", "Timeline")),
     search(),
@@ -71,8 +97,9 @@ export function banners() {
     const age = live.isLoaded ? ` This is how things stood at ${hour(live.readAt)}.` : "";
     return h("p.banner.bad", { role: "alert" }, problem(live.outage), `${age} Reconnecting…`);
   }
-  if (live.has_worker || !live.order.length) return null;
-  const fix = "Webhooks, notifications and GitHub status wait for one; `handsoff doctor` says more.";
+  if (live.has_worker || Date.now() - live.workerSeenAt < WORKER_GRACE_MS) return null;
+  const fix =
+    "Webhooks, notifications and GitHub status wait for one; `handsoff doctor` says more.";
   return h("p.banner.warn", h("strong", "No worker has reported in."), " ", withCode(fix));
 }
 
@@ -88,7 +115,24 @@ export function tokenPage() {
     { onsubmit },
     h("img", { src: "static/icon.svg", alt: "" }),
     h("h1", "This dashboard needs its token"),
-    h("p", withCode("Open the address that `handsoff ui` printed, or paste it here. Each run has a new token, unless `HANDSOFF_UI_TOKEN` fixes one.")),
-    h(".joined", h("input", { name: "token", type: "password", "aria-label": "Token", placeholder: "Address or token", required: true, autofocus: true }), h("button.button.primary", "Open")),
+    h(
+      "p",
+      withCode(
+        "Open the address that `handsoff ui` printed, or paste it here. Each run has a new token, unless `HANDSOFF_UI_TOKEN` fixes one.",
+      ),
+    ),
+    h(
+      ".joined",
+      h("input", {
+        name: "token",
+        type: "password",
+        autocomplete: "off",
+        "aria-label": "Token",
+        placeholder: "Address or token",
+        required: true,
+        autofocus: true,
+      }),
+      h("button.button.primary", "Open"),
+    ),
   );
 }

@@ -35,9 +35,15 @@ const KEYS = {
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog, .token")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog, .token"))
+    return;
   if (target.id === "search" && (key === "Enter" || key === "ArrowDown")) step(1);
-  else if (key === "Escape" && target.matches("input, select") && !(target.id === "search" && target.value)) target.blur();
+  else if (
+    key === "Escape" &&
+    target.matches("input, select") &&
+    !(target.id === "search" && target.value)
+  )
+    target.blur();
   else if (Object.hasOwn(KEYS, key) && !target.matches("input, select, textarea")) KEYS[key][1]();
   else return;
   event.preventDefault();
@@ -46,6 +52,16 @@ addEventListener("keydown", (event) => {
 export function keysDialog() {
   if (!isShown) return null;
   const entries = Object.entries(KEYS).map(([key, [text]]) => h("li", h("kbd", key), text));
-  const done = h("footer", h("span.muted", "n, a, r and c work on a work's page."), h("button.button", { onclick: closeDialog }, "Done"));
-  return dialog("keys", "Keyboard shortcuts", () => (isShown = false), h("ul.shortcuts", entries), done);
+  const done = h(
+    "footer",
+    h("span.muted", "n, a, r and c work on a work's page."),
+    h("button.button", { onclick: closeDialog }, "Done"),
+  );
+  return dialog(
+    "keys",
+    "Keyboard shortcuts",
+    () => (isShown = false),
+    h("ul.shortcuts", entries),
+    done,
+  );
 }

@@ -18,6 +18,7 @@ const unread = (workspace) => ({
   handles: [],
   activity: [],
   has_worker: true,
+  workerSeenAt: Date.now(),
 });
 
 /** `boards` counts whole boards, and `changes` everything that moved a work. */
@@ -34,20 +35,28 @@ export function versionOf(ref) {
 function change({ now, rows, ...around }) {
   setClock(now);
   Object.assign(live, around, { readAt: Date.parse(now) });
+  if (live.has_worker || !live.order.length) live.workerSeenAt = Date.now();
   for (const row of rows) live.rows.set(row.number, row);
-  if (around.order) live.rows = new Map(around.order.map((number) => [number, live.rows.get(number)]));
+  if (around.order)
+    live.rows = new Map(around.order.map((number) => [number, live.rows.get(number)]));
   if (rows.length || around.order) live.changes += 1;
 }
 
 const FRAMES = {
   change,
   board(whole) {
-    Object.assign(live, { isLoaded: true, outage: null, boards: live.boards + 1 });
+    Object.assign(live, {
+      isLoaded: true,
+      outage: null,
+      boards: live.boards + 1,
+      workerSeenAt: Date.now(),
+    });
     live.changes += 1;
     live.events.clear();
     change(whole);
   },
   event(event) {
+    if (event.act === "purge") live.activity = live.activity.filter(({ ref }) => ref !== event.ref);
     live.activity = [...live.activity.slice(1 - ACTIVITY_KEPT), event];
     live.events.set(event.ref.toLowerCase(), event.id);
   },
@@ -64,7 +73,7 @@ async function listen(stopped) {
   const response = await request("events", { w: live.workspace }, { signal });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let read; !(read = await reader.read()).done && !stopped.aborted; ) {
+  for (let read; !(read = await reader.read()).done && !stopped.aborted;) {
     clearTimeout(timer);
     timer = setTimeout(() => silence.abort(), SILENCE_MS);
     const frames = (rest + read.value).split("\n\n");

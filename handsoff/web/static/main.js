@@ -24,7 +24,11 @@ function draw() {
   patch(
     app,
     h(".top", { key: "top" }, header(about), banners()),
-    h("main", { key: route.page + route.ref, class: live.outage && "stale" }, live.isLoaded && page()),
+    h(
+      "main",
+      { key: route.page + route.ref, class: live.outage && "stale" },
+      live.isLoaded && page(),
+    ),
     actDialog(about),
     keysDialog(),
     toast(),
@@ -56,5 +60,8 @@ drawWith(draw);
 setInterval(redraw, 1000);
 addEventListener("resize", redraw);
 // A hidden tab hears nothing, so its count would mislead.
-addEventListener("visibilitychange", () => (document.title = document.title.replace(/^\(\d+\) /, "")));
+addEventListener(
+  "visibilitychange",
+  () => (document.title = document.title.replace(/^\(\d+\) /, "")),
+);
 start();

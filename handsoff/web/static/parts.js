@@ -20,7 +20,11 @@ const ICONS = {
 
 export function icon(name, label) {
   const meaning = label ? { role: "img", "aria-label": label } : { "aria-hidden": true };
-  return h("svg.icon", { class: name, viewBox: "0 0 16 16", ...meaning }, h("path", { d: ICONS[name] }));
+  return h(
+    "svg.icon",
+    { class: name, viewBox: "0 0 16 16", ...meaning },
+    h("path", { d: ICONS[name] }),
+  );
 }
 
 export const plural = (count, word) => `${count.toLocaleString()} ${word}${count === 1 ? "" : "s"}`;
@@ -32,10 +36,13 @@ export function outsideLink(href, props, ...children) {
 }
 
 /** One of our own messages, in which backticks mark a command. */
-export const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
+export const withCode = (text) =>
+  text.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
 
 export function problem({ message, detail, fix }) {
-  const more = [detail, fix].filter(Boolean).map((text) => `${text.includes("://") ? text : sentence(text)}.`);
+  const more = [detail, fix]
+    .filter(Boolean)
+    .map((text) => `${text.includes("://") ? text : sentence(text)}.`);
   return [h("strong", message), " ", h("span", withCode(more.join(" ")))];
 }
 
@@ -51,7 +58,16 @@ export function select(label, value, options, onChoice, props = {}) {
 
 export function segments(label, value, options, onChoice) {
   const button = ([choice, ...text]) =>
-    h("button", { key: choice, type: "button", "aria-pressed": choice === value, onclick: () => onChoice(choice) }, text);
+    h(
+      "button",
+      {
+        key: choice,
+        type: "button",
+        "aria-pressed": choice === value,
+        onclick: () => onChoice(choice),
+      },
+      text,
+    );
   return h(".segments", { role: "group", "aria-label": label }, options.map(button));
 }
 
@@ -73,7 +89,9 @@ function verdict({ state, checks, conflicts, review, draft }) {
   if (conflicts) return ["conflicts", "bad"];
   if (review === "CHANGES_REQUESTED") return ["changes asked", "warn"];
   if (checks.pending) return ["running"];
-  return review === "APPROVED" ? ["approved", "good"] : [draft ? "draft" : "open"];
+  return review === "APPROVED"
+    ? ["approved", "good"]
+    : [draft ? "draft" : review ? "in review" : "open"];
 }
 
 export function github({ github: anchor, github_status: status }) {
@@ -81,18 +99,39 @@ export function github({ github: anchor, github_status: status }) {
   const [word, tone] = status?.facts?.kind === "pr" ? verdict(status.facts) : [];
   const props = { class: "github", title: [anchor, status?.summary].filter(Boolean).join(": ") };
   // A project's address depends on whether a user or an organisation owns it.
-  if (kind !== "pr") return h("span", props, `project ${path.at(-1)}`, status?.facts && ` · ${status.summary}`);
+  if (kind !== "pr")
+    return h("span", props, `project ${path.at(-1)}`, status?.facts && ` · ${status.summary}`);
   const said = word && h("span", { class: status.stale ? "stale" : tone }, word);
-  return outsideLink(`https://github.com/${path[0]}/${path[1]}/pull/${path[2]}`, props, icon("pull"), path[2], said);
+  return outsideLink(
+    `https://github.com/${path[0]}/${path[1]}/pull/${path[2]}`,
+    props,
+    icon("pull"),
+    `#${path[2]}`,
+    said,
+  );
 }
 
-const TONES = { drop: "bad", flag: "bad", refusal: "warn", late_save: "warn", overdue: "warn", expire: "warn", done: "good" };
+const TONES = {
+  drop: "bad",
+  flag: "bad",
+  refusal: "warn",
+  late_save: "warn",
+  overdue: "warn",
+  expire: "warn",
+  done: "good",
+};
 
 export function eventLine(event, when, withRef) {
   return h(
     "li.event",
     { key: event.id + event.act },
-    h(".what", withRef && [refLink(event.ref), " "], h("span.act", { class: TONES[event.act] }, event.act.replace("_", " ")), " ", h("span.muted", `by ${event.by}`)),
+    h(
+      ".what",
+      withRef && [refLink(event.ref), " "],
+      h("span.act", { class: TONES[event.act] }, event.act.replace("_", " ")),
+      " ",
+      h("span.muted", `by ${event.by}`),
+    ),
     when,
     event.summary && h(".said", { title: event.summary }, event.summary),
   );

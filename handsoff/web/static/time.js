@@ -30,11 +30,13 @@ export function countdown(milliseconds) {
 
 export const since = (time) => span(now() - Date.parse(time));
 
-const format = (options) => new Intl.DateTimeFormat(undefined, options).format;
-export const hour = format({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-export const day = format({ weekday: "short", day: "numeric" });
-const whole = format({ dateStyle: "medium", timeStyle: "medium" });
+export const hour = (time) => new Date(time).toTimeString().slice(0, 5);
+export const day = (time) =>
+  new Date(time).toLocaleDateString(undefined, { weekday: "short", day: "numeric" });
+
+// Only when asked: a board has hundreds of times, and a locale's formats are slow to load.
+const tellInFull = ({ target }) => (target.title = new Date(target.dateTime).toLocaleString());
 
 export function ago(time, suffix = " ago") {
-  return h("time", { datetime: time, title: whole(Date.parse(time)) }, since(time) + suffix);
+  return h("time", { datetime: time, onpointerenter: tellInFull }, since(time) + suffix);
 }

@@ -19,7 +19,15 @@ const GROUPS = {
   ready: { title: "Pool", hint: "for anyone to claim", rows: 15 },
   closed: { title: "Closed", hint: "the latest first", rows: 50 },
 };
-const VIEWS = { "": "Open", needs: "Needs you", offered: "Offered", held: "Held", ready: "Pool", dropped: "Dropped", closed: "Closed" };
+const VIEWS = {
+  "": "Open",
+  needs: "Needs you",
+  offered: "Offered",
+  held: "Held",
+  ready: "Pool",
+  dropped: "Dropped",
+  closed: "Closed",
+};
 const FILTERS = {
   handle: (work) => work.handles ?? [],
   label: (work) => work.labels ?? [],
@@ -32,7 +40,9 @@ const unfolded = new Map();
 const isInView = (work, view) => !view || (view === "needs" ? work.need : work.state === view);
 
 function isWanted(work) {
-  return Object.entries(FILTERS).every(([name, of]) => !route.choices[name] || of(work).includes(route.choices[name]));
+  return Object.entries(FILTERS).every(
+    ([name, of]) => !route.choices[name] || of(work).includes(route.choices[name]),
+  );
 }
 
 /** Names and titles are matched here at once; the server adds batons and closed work. */
@@ -47,8 +57,12 @@ function found(listed, q) {
     return hits.has(work.number) ? [{ ...work, excerpt: hits.get(work.number).excerpt }] : [];
   });
   const known = new Set(listed.map((work) => work.number));
-  rows.push(...[...hits.values()].filter((hit) => hit.state === "closed" && !known.has(hit.number)));
-  const note = data?.more && `Only the newest ${data.rows.length} matches inside batons are shown. Add a word to narrow them.`;
+  rows.push(
+    ...[...hits.values()].filter((hit) => hit.state === "closed" && !known.has(hit.number)),
+  );
+  const note =
+    data?.more &&
+    `Only the newest ${data.rows.length} matches inside batons are shown. Add a word to narrow them.`;
   return { rows, error, note, isPending: !data && !error };
 }
 
@@ -59,7 +73,9 @@ function listing() {
   if (route.choices.show === "closed") {
     const { data, error } = readClosed({ w: live.workspace }, live.changes);
     rows = data?.rows ?? [];
-    const note = data?.total > rows.length && `These are the latest of ${plural(data.total, "closed work")}. Search finds them all.`;
+    const note =
+      data?.total > rows.length &&
+      `These are the latest of ${plural(data.total, "closed work")}. Search finds them all.`;
     rest = { error, note, isPending: !data && !error };
   }
   return q ? found(rows, q) : { rows, ...rest };
@@ -69,17 +85,31 @@ function toolbar(wanted) {
   const { show = "" } = route.choices;
   const open = wanted.filter((work) => work.state !== "closed");
   const views = Object.entries(VIEWS).map(([view, text]) => {
-    const count = (show === "closed" ? works().filter(isWanted) : open).filter((work) => isInView(work, view)).length;
-    return [view, text, view !== "closed" && h("span.count", { class: view === "needs" && count && "alert" }, count.toLocaleString())];
+    const count = (show === "closed" ? works().filter(isWanted) : open).filter((work) =>
+      isInView(work, view),
+    ).length;
+    return [
+      view,
+      text,
+      view !== "closed" &&
+        h("span.count", { class: view === "needs" && count && "alert" }, count.toLocaleString()),
+    ];
   });
   const filters = Object.entries(FILTERS).map(([name, of]) => {
     const value = route.choices[name] ?? "";
     const values = [...new Set([...works().flatMap(of), value])].filter(Boolean).sort();
     const options = [["", `Any ${name}`], ...values.map((one) => [one, one])];
     const props = { key: name, class: value && "chosen" };
-    return values.length > 0 && select(`Filter by ${name}`, value, options, (one) => choose({ [name]: one }), props);
+    return (
+      values.length > 0 &&
+      select(`Filter by ${name}`, value, options, (one) => choose({ [name]: one }), props)
+    );
   });
-  return h(".toolbar", segments("Show", show, views, (view) => choose({ show: view })), h(".filters", filters));
+  return h(
+    ".toolbar",
+    segments("Show", show, views, (view) => choose({ show: view })),
+    h(".filters", filters),
+  );
 }
 
 function group(name, members) {
@@ -97,8 +127,17 @@ function group(name, members) {
     "section.group",
     { key: name, class: name, "aria-label": title },
     h("h2", title, h("span.count", members.length.toLocaleString()), hint && h("span.hint", hint)),
-    h("ul.card", slept.size > 0 && sleptRow(slept.size), listed.slice(0, limit).map(row),
-      hidden > 0 && h("li", { key: "more" }, h("button.more", { onclick }, `Show ${Math.min(hidden, MORE)} more`))),
+    h(
+      "ul.card",
+      slept.size > 0 && sleptRow(slept.size),
+      listed.slice(0, limit).map(row),
+      hidden > 0 &&
+        h(
+          "li",
+          { key: "more" },
+          h("button.more", { onclick }, `Show ${Math.min(hidden, MORE)} more`),
+        ),
+    ),
   );
 }
 
@@ -106,21 +145,31 @@ function welcome() {
   const w = `-w ${live.workspace}`;
   const step = (text, command) => h("li", h("span", text), h("pre", command));
   const others = workspaceNames().filter((name) => name !== live.workspace);
-  const elsewhere = others.slice(0, 8).map((name, n) => [n > 0 && ", ", h("a", { href: link("board", {}, name) }, name)]);
+  const elsewhere = others
+    .slice(0, 8)
+    .map((name, n) => [n > 0 && ", ", h("a", { href: link("board", {}, name) }, name)]);
   return blank(
     `No open work in ${live.workspace}`,
     h("p", "Work appears here the moment an agent or a person opens it."),
-    h("ol.steps",
-      step("Put some work in the pool", `handsoff open TASK-1 --title "Try the relay" --ready ${w}`),
+    h(
+      "ol.steps",
+      step(
+        "Put some work in the pool",
+        `handsoff open TASK-1 --title "Try the relay" --ready ${w}`,
+      ),
       step("Connect your agent: claude, codex or gemini", "handsoff setup claude"),
-      step("Or watch a busy team first", "handsoff demo --ui")),
+      step("Or watch a busy team first", "handsoff demo --ui"),
+    ),
     others.length > 0 && h("p", "Other workspaces: ", elsewhere),
   );
 }
 
 function nothing() {
   if (!Object.values(route.choices).some(Boolean)) return welcome();
-  return blank("No work matches", h("p", h("a", { href: link("board") }, "Clear the search and filters")));
+  return blank(
+    "No work matches",
+    h("p", h("a", { href: link("board") }, "Clear the search and filters")),
+  );
 }
 
 export function boardPage() {
@@ -128,7 +177,8 @@ export function boardPage() {
   const wanted = rows.filter(isWanted);
   const shown = wanted.filter((work) => isInView(work, route.choices.show));
   const groups = Map.groupBy(shown, (work) => (work.need ? "needs" : work.state));
-  const isCalm = shown.length > 0 && !groups.has("needs") && !Object.values(route.choices).some(Boolean);
+  const isCalm =
+    shown.length > 0 && !groups.has("needs") && !Object.values(route.choices).some(Boolean);
   const main = h(
     ".listing",
     h("h1.unseen", "Board"),

@@ -1,27 +1,36 @@
 // One work as a line of the board.
 
 import { h } from "../dom.js";
-import { live } from "../live.js";
 import { github, icon, lease } from "../parts.js";
 import { link, workLink } from "../route.js";
 import { ago } from "../time.js";
 
-const NEEDS = { flagged: "Flagged", dropped: "Dropped", yours: "Your move", overdue: "Overdue", stuck: "Stuck" };
+const NEEDS = {
+  flagged: "Flagged",
+  dropped: "Dropped",
+  yours: "Your move",
+  overdue: "Overdue",
+  stuck: "Stuck",
+};
 
 export const needTag = (need) => h("span.tag", { class: need }, NEEDS[need]);
 
 /** The server's remark, less the words that the tag beside it already has. */
-export function why({ need, remark = "", offered_to }) {
+export function why({ need, remark = "" }) {
   const rest = remark.replace(new RegExp(`^${NEEDS[need]}(: |$)`, "i"), "");
-  if (rest || need !== "overdue") return rest;
-  const isWaiting = live.handles.some((one) => one.handle === offered_to && one.waiting);
-  return isWaiting ? "not caught" : "its receiver is not waiting";
+  return rest || (need === "overdue" ? "not caught" : "");
 }
 
 function who(work) {
   if (work.state === "offered") {
     const title = `${work.offered_by} to ${work.offered_to}`;
-    return h(".who", { title }, h("span.muted", work.offered_by), icon("arrow", "to"), h("span", work.offered_to));
+    return h(
+      ".who",
+      { title },
+      h("span.muted", work.offered_by),
+      icon("arrow", "to"),
+      h("span", work.offered_to),
+    );
   }
   if (work.state === "dropped") return h(".who", h("span.muted", work.last_carrier));
   if (work.state === "ready") return h(".who", h("span.muted", poolRemark(work)));
@@ -33,18 +42,23 @@ function poolRemark({ blocked_by, priority }) {
 }
 
 export function row(work) {
-  const detail = work.excerpt || (work.need && why(work));
+  const detail = work.need && why(work);
   return h(
     "li.row",
     { key: work.number, "data-ref": work.ref },
     work.need ? needTag(work.need) : icon(work.state, work.state),
     h("a.ref", { href: workLink(work.ref), title: work.ref, "data-stop": "" }, work.ref),
-    h(".subject",
+    h(
+      ".subject",
       h("a.title", { href: workLink(work.ref), title: work.title, tabindex: -1 }, work.title),
-      detail ? h("span.detail", { title: detail }, detail) : work.labels?.slice(0, 3).map((label) => h("span.label", label)),
-      work.github && github(work)),
+      detail
+        ? h("span.detail", { title: detail }, detail)
+        : work.labels?.slice(0, 3).map((label) => h("span.label", label)),
+      work.github && github(work),
+    ),
     who(work),
     h(".when", work.state === "held" ? lease(work) : ago(work.since, "")),
+    work.excerpt && h(".excerpt", work.excerpt),
   );
 }
 
@@ -53,7 +67,11 @@ export function sleptRow(count) {
     "li.slept",
     { key: "slept" },
     h("span.tag", "Paused"),
-    h("span", h("strong", `${count} leases lapsed over a sleep or a restart.`), " Carriers that are alive carry on by themselves."),
+    h(
+      "span",
+      h("strong", `${count} leases lapsed over a sleep or a restart.`),
+      " Carriers that are alive carry on by themselves.",
+    ),
     h("a", { href: link("board", { show: "dropped" }) }, "List them"),
   );
 }

@@ -18,7 +18,14 @@ function pieces(works, from, to, grain) {
       const next = work.stretches[n + 1];
       // An offer that was caught at once shows as its arrow alone.
       if (stretch.state === "offered" && next?.state === "held" && end - start < grain) return;
-      const bar = { ...stretch, work, start, end, isOpen: !stretch.end, left: Math.max(start, from) };
+      const bar = {
+        ...stretch,
+        work,
+        start,
+        end,
+        isOpen: !stretch.end,
+        left: Math.max(start, from),
+      };
       bar.right = Math.max(end, bar.left + grain);
       bar.isBrief = bar.state === "offered" && end - start < BRIEF_WAIT;
       if (last && last.handle !== bar.handle) passes.push({ work, from: last, to: bar });
@@ -49,7 +56,9 @@ function stack(bars, grain) {
   const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > grain * 0.99;
   const hasRoom = (row, bar) => !row.some((other) => overlap(bar, other));
   // Legs take the top row, and a drop goes on from where its leg ended.
-  const inTurn = bars.toSorted((a, b) => (a.state === "offered") - (b.state === "offered") || a.left - b.left);
+  const inTurn = bars.toSorted(
+    (a, b) => (a.state === "offered") - (b.state === "offered") || a.left - b.left,
+  );
   for (const bar of inTurn) {
     const choices = [...Array(MOST_ROWS[bar.state]).keys()];
     if (bar.state === "dropped") choices.unshift(bar.follows?.row ?? 0);
@@ -64,11 +73,16 @@ export function layout(works, { from, to, grain, order }) {
   const { bars, passes } = pieces(works, from, to, grain);
   const byHandle = Map.groupBy(bars, (bar) => bar.handle);
   const handles = new Set([...order, ...neighbourly([...byHandle.keys()], passes)]);
-  const lanes = [...handles].filter((handle) => byHandle.has(handle)).map((handle) => {
-    const own = byHandle.get(handle);
-    const rows = stack(own, grain);
-    const shown = own.filter((bar) => bar.row !== undefined);
-    return { handle, rows, bars: shown, hidden: own.length - shown.length };
-  });
-  return { lanes, bars, passes: passes.filter((pass) => pass.from.row !== undefined && pass.to.row !== undefined) };
+  const lanes = [...handles]
+    .filter((handle) => byHandle.has(handle))
+    .map((handle) => {
+      const own = byHandle.get(handle);
+      const rows = stack(own, grain);
+      const shown = own.filter((bar) => bar.row !== undefined);
+      return { handle, rows, bars: shown, hidden: own.length - shown.length };
+    });
+  return {
+    lanes,
+    passes: passes.filter((pass) => pass.from.row !== undefined && pass.to.row !== undefined),
+  };
 }
