@@ -40,7 +40,7 @@ def test_a_one_shot_client_runs_the_scripted_tools(client, model, scratch):
 
     assert "all done" in client.run("go").out
 
-    from_shell, from_server = model.requests[-1].results
+    from_shell, *_, from_server = model.requests[-1].results
     assert "42x" in from_shell
     assert "the sum is 5" in from_server
 

@@ -119,6 +119,12 @@ def test_with_no_catch_it_shows_the_screen_and_leaves_the_offer(cli, giver, owne
     until(lambda: owner.show("A-1").state == "held")
 
 
+def test_a_successor_still_starts_if_pass_does_not_wait_for_it(cli, giver, owner, orca):
+    cli("pass", "A-1", "--timeout=0", "--launch", f"{STAY}; {CATCH}", code=8)
+    let_go("A-1")
+    until(lambda: owner.show("A-1").state == "held")
+
+
 def test_a_terminal_that_fails_gives_the_command_to_run_by_hand(cli, giver, owner, orca):
     ran = cli("pass", "A-1", "--launch", CATCH, env={"ORCA_STAND_IN": "down"}, code=8)
     assert "Orca is not running" in ran.err
@@ -177,7 +183,8 @@ def test_a_password_reaches_the_successor_and_is_shown_nowhere(cli, start_server
     for ref in ("A-1", "A-2"):
         cli("open", ref, "--title", "Export", "--baton=-", stdin=baton(), env=env)
 
-    printed = cli("pass", "A-1", "--terminal=print", "--json", "--launch", CATCH, env=env)
+    launch = f"{CATCH}; : {password}"
+    printed = cli("pass", "A-1", "--terminal=print", "--json", "--launch", launch, env=env)
     in_a_new_terminal(printed.json["command"])
     careless = "handsoff show A-2; echo $HANDSOFF_URL"
     shown = cli("pass", "A-2", "--timeout=4s", "--launch", careless, env=env, code=8)

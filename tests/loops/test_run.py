@@ -211,6 +211,8 @@ def test_a_command_is_paused_through_an_outage_and_then_goes_on(cli, owner, offe
     started = [*brood(), process("A-1")]
     server.kill()
     until(lambda: is_paused(*started))
+    started[-1].resume()  # as a shell's `fg` would
+    until(lambda: is_paused(*started))
     server.start()
     let_go("A-1")
 

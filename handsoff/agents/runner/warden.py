@@ -91,11 +91,12 @@ class Warden:
         return family.descendants(os.environ["HANDSOFF_SESSION"])
 
     def _pause_or_resume(self) -> None:
-        may_run = time.monotonic() < self._until
-        if self._paused is None and not may_run:
+        if time.monotonic() >= self._until:
+            if self._paused is None:
+                self._tell("paused")
+            # Each time, since a shell's `fg` continues it.
             self._paused = family.sweep(self._family, signal.SIGSTOP)
-            self._tell("paused")
-        elif self._paused is not None and may_run:
+        elif self._paused is not None:
             # Children first, so that no shell finds its job stopped.
             family.send(self._paused[::-1], signal.SIGCONT)
             self._paused = None

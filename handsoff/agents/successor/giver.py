@@ -7,12 +7,7 @@ from typing import NamedTuple
 import psutil
 
 from handsoff.agents.runner.command_lines import CommandLine
-
-_MARKS = {
-    "claude": ("CLAUDE_CODE_SESSION_ID", "CLAUDECODE"),
-    "codex": ("CODEX_THREAD_ID",),
-    "gemini": ("GEMINI_SESSION_ID", "GEMINI_CLI"),
-}
+from handsoff.client import surroundings
 
 
 class Giver(NamedTuple):
@@ -24,7 +19,7 @@ class Giver(NamedTuple):
 
 def find() -> Giver | None:
     """The nearest agent above this process. If a sandbox hides it, only its client is known."""
-    clients = [name for name, marks in _MARKS.items() if any(map(os.environ.get, marks))]
+    clients = [key.partition(":")[0] for key in surroundings.visible()]
     if not clients:
         return None
     with suppress(psutil.Error):

@@ -4,12 +4,10 @@ import shutil
 import time
 from contextlib import suppress
 from typing import Literal
-from urllib.parse import parse_qs, unquote, urlsplit
 
 from handsoff.agents.successor import orca, tmux
-from handsoff.agents.successor.launch import Launch
+from handsoff.agents.successor.launch import Launch, without_password
 from handsoff.agents.successor.terminal import Terminal, TerminalFailed
-from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import Relay
 from handsoff.errors import NoSuccessor, Unreachable
@@ -43,13 +41,6 @@ def _next_event(context: Context, after: str, seconds: float) -> Steps[None]:
     yield from context.store.block({context.store.key("events"): after}, int(seconds * 1000) + 1)
 
 
-def _without_password(text: str) -> str:
-    url = urlsplit(settings.load().url or "")
-    for password in filter(None, (url.password, *parse_qs(url.query).get("password", ()))):
-        text = text.replace(password, "***").replace(unquote(password), "***")
-    return text
-
-
 class Handover:
     def __init__(self, relay: Relay, offered: Work, launch: Launch, flags: str) -> None:
         self._relay, self._work, self._launch, self._flags = relay, offered, launch, flags
@@ -58,13 +49,11 @@ class Handover:
     def start(self, terminal: Terminal, seconds: float) -> Work:
         command, file = self._launch.through_a_file()
         try:
-            try:
-                terminal.open(self._work.ref, command)
-            except TerminalFailed as failure:
-                raise self._not_caught("could not be started", str(failure), None) from None
-            work = self.wait(terminal, seconds)
-        finally:
-            file.unlink(missing_ok=True)  # it holds the environment
+            terminal.open(self._work.ref, command)
+        except TerminalFailed as failure:
+            file.unlink(missing_ok=True)  # so a terminal that opens after all starts no second one
+            raise self._not_caught("could not be started", str(failure), None) from None
+        work = self.wait(terminal, seconds)
         with suppress(TerminalFailed):
             terminal.settle()
         return work
@@ -105,10 +94,11 @@ class Handover:
         work = self._work
         if any(event.session == self._session for event in self._relay.log(work.ref)):
             return work
-        is_back = (work.carrier, work.session) == (self._relay.handle, self._relay.session)
+        is_ours = (work.carrier, work.session) == (self._relay.handle, self._relay.session)
+        is_back = is_ours and work.state == "held"
         raise NotCaught(
             f"The successor did not take over {work.ref}, and the offer to it is gone.",
-            f"{work.ref} is {'yours again' if is_back and work.state == 'held' else standing(work)}",
+            f"{work.ref} is {'yours again' if is_back else standing(work)}",
             f"see what happened with `handsoff log {work.ref}{self._flags}`",
         )
 
@@ -125,10 +115,10 @@ class Handover:
             way_on = f"have the user start it in a terminal, with\n  {self._launch.by_hand()}\n"
         error = NotCaught(
             f"{ref} is still offered to {self._work.offered_to}: the successor {what}.",
-            _without_password(why),
+            without_password(why),
             f"do no more work on {ref}, and {way_on}"
             f"or take it back with `handsoff withdraw {ref}{self._flags}`",
         )
-        lines = [line.rstrip() for line in _without_password(screen).splitlines()]
+        lines = [line.rstrip() for line in without_password(screen).splitlines()]
         error.screen = "\n".join([line for line in lines if line][-50:])
         return error

@@ -10,14 +10,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from handsoff.agents.runner import environment
 from handsoff.agents.runner.command import cannot_start
 from handsoff.agents.runner.command_lines import GRAMMARS, CommandLine
 from handsoff.agents.successor import giver as givers
+from handsoff.client import settings
 from handsoff.errors import UsageError
 from handsoff.local import paths
-from handsoff.store.connect import public_url
 
 # Which account and settings a client uses.
 _PROFILE = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
@@ -38,20 +39,30 @@ def prompt_for(ref: str) -> str:
     )
 
 
+def without_password(text: str) -> str:
+    """Hides the password in the server's URL, as it is written there and as it is meant."""
+    url = urlsplit((settings.load().url or "").strip())
+    written = [url.password, *re.findall(r"password=([^&]*)", url.query)]
+    for password in filter(None, written):
+        text = text.replace(password, "***").replace(unquote(password), "***")
+    return text
+
+
 class Launch(NamedTuple):
     words: list[str]
     env: dict[str, str]
     folder: str
 
     def by_hand(self) -> str:
-        """One line for a person's shell. A URL with a password is read from a private file."""
-        values = {name: shlex.quote(self.env[name]) for name in _SHOWN if self.env.get(name)}
-        if (url := self.env.get("HANDSOFF_URL")) and url != public_url(url):
-            values["HANDSOFF_URL"] = f'"$(cat {shlex.quote(str(self._keep("url", url)))})"'
-        if any("HANDSOFF_PROMPT" in word for word in self.words):
-            values["HANDSOFF_PROMPT"] = shlex.quote(self.env["HANDSOFF_PROMPT"])
-        variables = " ".join(f"{name}={value}" for name, value in values.items())
-        return f"cd {shlex.quote(self.folder)} && {variables} {shlex.join(self.words)}"
+        """One line for a person's shell. If it would show the password, it goes in a file."""
+        shown = [name for name in _SHOWN if self.env.get(name)]
+        shown += ["HANDSOFF_PROMPT"] * any("HANDSOFF_PROMPT" in word for word in self.words)
+        variables = " ".join(f"{name}={shlex.quote(self.env[name])}" for name in shown)
+        line = f"cd {shlex.quote(self.folder)} && {variables} {shlex.join(self.words)}"
+        texts = [*self.words, *(self.env[name] for name in shown)]
+        if all(without_password(text) == text for text in texts):
+            return line
+        return shlex.join(["sh", str(self._keep("sh", f"{line}\n"))])
 
     def through_a_file(self) -> tuple[list[str], Path]:
         """A command for a new terminal that shows none of the environment, and works only once."""

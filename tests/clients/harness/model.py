@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from tests.clients.harness import wire
-from tests.clients.harness.steps import Fail, say
+from tests.clients.harness.steps import Call, Fail, say, shell
 from tests.support.waiting import until
 
 
@@ -46,6 +46,13 @@ class Script:
 
     def suits(self, request):
         return self.steps and self.client in (None, request.client) and self.when in request.text
+
+    def next_step(self, request):
+        # Codex starts a turn while its MCP servers are still starting. A real model would call
+        # only the tools that it is offered.
+        step, offered = self.steps[0], [tool.get("name") for tool in request.body["tools"]]
+        is_early = isinstance(step, Call) and step.server and f"mcp__{step.server}" not in offered
+        return shell("sleep 1") if is_early and request.client == "codex" else self.steps.popleft()
 
     def wait(self, seconds=90):
         """Until the last step has been asked for."""
@@ -102,7 +109,7 @@ class Model:
         with self._lock:
             self.requests.append(request)
             script = next((one for one in self._scripts if one.suits(request)), None)
-            step = script.steps.popleft() if script else say("ok")
+            step = script.next_step(request) if script else say("ok")
         try:
             return step(request) if callable(step) else step
         except Exception as error:
