@@ -113,7 +113,7 @@ def _is_sandbox(cause: BaseException | None) -> bool:
     return cause.errno == errno.EPERM or any(map(os.environ.get, _SANDBOX_VARIABLES))
 
 
-def lost(where: str, error: Exception, *, in_doubt: bool, ours: bool) -> Unreachable:
+def lost(where: str, error: Exception, *, answered: bool, ours: bool) -> Unreachable:
     cause = _cause(error)
     fix = "start the server or correct HANDSOFF_URL, then try again"
     if isinstance(cause, ssl.SSLCertVerificationError):
@@ -126,7 +126,7 @@ def lost(where: str, error: Exception, *, in_doubt: bool, ours: bool) -> Unreach
         )
     if isinstance(cause, ssl.SSLError):
         fix = "check that the port speaks TLS, and HANDSOFF_URL's ssl_ files, then try again"
-    elif _is_sandbox(cause) and not in_doubt:
+    elif _is_sandbox(cause) and not answered:
         return Unreachable(
             "A sandbox keeps this command from reaching the relay.",
             f"the sandbox denies the connection to {where}",
@@ -140,9 +140,8 @@ def lost(where: str, error: Exception, *, in_doubt: bool, ours: bool) -> Unreach
     else:
         what = f"has no primary for this workspace just now ({_said(error)})"
         fix = "wait for the failover or the slot's move to end, then try again"
-    doubt = ", so what was last sent may or may not have been applied" if in_doubt else ""
     fix = "run `handsoff server stop`, then try again" if ours else fix
-    return Unreachable("The relay is out of reach.", f"{where} {what}{doubt}", fix)
+    return Unreachable("The relay is out of reach.", f"{where} {what}", fix)
 
 
 def no_replica(where: str, error: Uncopied) -> NoReplica:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from redis import exceptions as redis_errors
 
+from handsoff.errors import HandsoffError
 from handsoff.store import failures, keys, urls
 from handsoff.store.scripts import script
 from handsoff.store.server_facts import ServerFacts
@@ -22,6 +23,8 @@ _NEED_NO_COPY = {"renew", "check_in", "leave", "acknowledge", "refusal"}
 
 _FACTS_SECONDS = 60
 """How long a long-lived client may go without noticing a server's first replica."""
+
+_REPLICA_MEMORY_SECONDS = 3600
 
 # Threads and tasks share a link, and each must hear about its own write.
 _last_write: ContextVar[tuple["Link", ServerFacts] | None] = ContextVar("write", default=None)
@@ -62,6 +65,7 @@ class Link:
         self._ready: dict[Node | None, ServerFacts] = {}
         self._facts: ServerFacts | None = None
         self._facts_until = time.monotonic() + _FACTS_SECONDS
+        self._replicated_until: dict[Node | None, float] = {}
         self._was_served = False
 
     @property
@@ -77,46 +81,55 @@ class Link:
         confirm = self._confirms and lua.writes and name not in _NEED_NO_COPY
         if confirm and time.monotonic() > self._facts_until:
             self._ready, self._facts_until = {}, time.monotonic() + _FACTS_SECONDS
-        try:
-            reply = yield from self.send(Command((f"EVALSHA{suffix}", lua.sha, *rest)), confirm)
-        except redis_errors.NoScriptError:
-            reply = yield from self.send(Command((f"EVAL{suffix}", lua.source, *rest)), confirm)
-        return bytes(reply)
+        by_sha = Command((f"EVALSHA{suffix}", lua.sha, *rest))
+        return bytes((yield from self._send(by_sha, confirm, lua.source)))
 
-    def send(self, command: Command, confirm: bool = False) -> Steps[Any]:
+    def send(self, command: Command) -> Steps[Any]:
         """Every command is safe to repeat: it reads, or it carries a request id."""
+        return self._send(command, False, None)
+
+    def _send(self, command: Command, confirm: bool, source: str | None) -> Steps[Any]:
         give_up_at = None
-        sent = False
-        while True:
-            node = command.node
-            try:
-                if self._router and not node:
-                    node = yield from self._router.locate(command.args)
-                facts = self._ready.get(node) or (yield from self._shake_hands(node))
-                if self._router and not command.node and not facts.is_primary:
-                    raise failures.Moving(f"{node} is a replica")
-                sent = True
-                routed = command._replace(node=node) if node else command
-                if confirm and self._checks:
-                    reply = yield from self._write(routed, facts)
-                else:
-                    reply = yield routed
-                self._was_served = True
-                return reply
-            except redis_errors.NoScriptError:
-                raise
-            except (redis_errors.RedisError, OSError) as error:
-                self._recover(error, node)
-                first, answered = give_up_at is None, sent or self._was_served
-                # The wall clock, so that a machine that slept does not go on as if it had not.
-                give_up_at = give_up_at or time.time() + self._patience_with(error, answered)
-                # An idle connection may have been closed, or a slot moved, long before this call.
-                at_once = first and answered and not isinstance(error, failures.SILENT)
-                if not at_once and time.time() >= give_up_at:
-                    self._was_served = False
-                    raise self._gave_up(error, node, in_doubt=sent) from None
-            if not first:
-                yield Pause(0.05 if self._router else 0.02)
+        answered, in_doubt = self._was_served, False
+        try:
+            while True:
+                node, sent = command.node, False
+                try:
+                    if self._router and not node:
+                        node = yield from self._router.locate(command.args)
+                    facts = self._ready.get(node) or (yield from self._shake_hands(node))
+                    if self._router and not command.node and not facts.is_primary:
+                        raise failures.Moving(f"{node} is a replica")
+                    sent = answered = True
+                    routed = command._replace(node=node) if node else command
+                    if confirm and self._checks:
+                        reply = yield from self._write(routed, facts)
+                    else:
+                        reply = yield routed
+                    self._was_served = True
+                    return reply
+                except (redis_errors.RedisError, OSError) as error:
+                    if source and isinstance(error, redis_errors.NoScriptError):
+                        name = str(command.args[0]).replace("SHA", "")
+                        command, source = Command((name, source, *command.args[2:])), None
+                        continue
+                    # Only the server's own refusal shows that a command did nothing.
+                    in_doubt |= sent and not isinstance(error, redis_errors.ResponseError)
+                    self._recover(error, node)
+                    first = give_up_at is None
+                    # The wall clock, so that a machine that slept does not go on as if it had not.
+                    give_up_at = give_up_at or time.time() + self._patience_with(error, answered)
+                    # An idle connection may have closed, or a slot moved, long before this call.
+                    at_once = first and answered and not isinstance(error, failures.SILENT)
+                    if not at_once and time.time() >= give_up_at:
+                        self._was_served = False
+                        raise self._gave_up(error, node, answered=answered) from None
+                if not first:
+                    yield Pause(0.05 if self._router else 0.02)
+        except HandsoffError as failure:
+            if in_doubt and not isinstance(failure, failures.NoReplica):
+                failure.detail += ", so what was last sent may or may not have been applied"
+            raise
 
     def primaries(self) -> Steps[list[Node | None]]:
         """For `Command.node`: one for each shard. None stands for a server that is the only one."""
@@ -131,7 +144,7 @@ class Link:
             return [*(yield from lookup)] if lookup else [None]
         except (redis_errors.RedisError, OSError) as error:
             self._recover(error, None)
-            raise self._gave_up(error, None, in_doubt=False) from None
+            raise self._gave_up(error, None, answered=False) from None
 
     def _shake_hands(self, node: Node | None) -> Steps[ServerFacts]:
         if self._start:
@@ -150,6 +163,11 @@ class Link:
                 with suppress(redis_errors.ResponseError):
                     trial = ("ACL DRYRUN", "default", "DEL", keys.key("any", "meta"))
                     facts = facts._replace(replays=(yield Command(trial, node=node)) == b"OK")
+        # A primary that has just restarted knows nothing of the replicas that are about to return.
+        if facts.replicated:
+            self._replicated_until[node] = time.monotonic() + _REPLICA_MEMORY_SECONDS
+        elif time.monotonic() < self._replicated_until.get(node, 0):
+            facts = facts._replace(replicated=True)
         self._checks |= self._confirms and (facts.replicated or _hides_fsync(facts))
         self._facts = self._ready[node] = facts
         return facts
@@ -185,9 +203,12 @@ class Link:
         return reply
 
     def _may_be_replaced(self, node: Node | None) -> Steps[bool]:
-        if self._router and node:
-            return (yield from self._router.may_be_replaced(node))
-        return bool((yield from self._shake_hands(node)).replicas)
+        try:
+            if self._router and node:
+                return (yield from self._router.may_be_replaced(node))
+            return bool((yield from self._shake_hands(node)).replicas)
+        except (redis_errors.ResponseError, HandsoffError):
+            return True  # Raised from here, it would read as a refusal of the write.
 
     def _recover(self, error: Exception, node: Node | None) -> None:
         """Readies the link for another try, or raises the error if that cannot cure it."""
@@ -211,11 +232,11 @@ class Link:
         is_loading = isinstance(error, redis_errors.BusyLoadingError)
         return self._patience if answered or is_loading or not is_down else 0
 
-    def _gave_up(self, error: Exception, node: Node | None, *, in_doubt: bool) -> Exception:
+    def _gave_up(self, error: Exception, node: Node | None, *, answered: bool) -> Exception:
         where = f"{self.where} (at {node})" if node else self.where
         if isinstance(error, failures.Uncopied):
             return failures.no_replica(where, error)
-        return failures.lost(where, error, in_doubt=in_doubt, ours=bool(self._start))
+        return failures.lost(where, error, answered=answered, ours=bool(self._start))
 
 
 def _hides_fsync(facts: ServerFacts) -> bool:

@@ -89,6 +89,7 @@ def test_every_ordinary_command_works_for_its_user(team, cli, scratch, monkeypat
         await_job_queue(team)
         cli("wait", "--timeout", "100ms", "--as", "nobody", code=7)
         await_on_board(start_dashboard(cli), "a", "A-2")
+    assert not refused_commands(team)
 
     reader = {"HANDSOFF_URL": as_user(team.url, "read-only")}
     reads = ["status", "status --all", "mine", "handles", "whoami", "search Bills", "export"]
@@ -97,7 +98,9 @@ def test_every_ordinary_command_works_for_its_user(team, cli, scratch, monkeypat
         assert cli(*line.split(), env=reader).out
     assert cli.start("watch", "--since", "0", env=reader).stdout.readline()
     await_on_board(start_dashboard(cli, **reader), "a", "A-2")
-    assert not refused_commands(team)
+    # A reader asks the worker for a fresh GitHub status, and does without.
+    assert refused_commands(team) <= {"evalsha"}
+    team.client.acl_log_reset()
 
     (scratch / "backup").write_text(cli("export").out)
     assert "may not rewrite" in str(cli("purge", "A-2", "--yes", code=None))
@@ -108,9 +111,11 @@ def test_every_ordinary_command_works_for_its_user(team, cli, scratch, monkeypat
 
 
 def test_the_read_only_user_cannot_write(team):
-    with Relay(handle="build", url=as_user(team.url, "read-only")) as relay:
-        with pytest.raises(Unreachable, match="forbidden"):
-            relay.open("A-1", title="t")
+    with (
+        Relay(handle="build", url=as_user(team.url, "read-only")) as relay,
+        pytest.raises(Unreachable, match="forbidden"),
+    ):
+        relay.open("A-1", title="t")
     assert not team.client.keys(keys.prefix("a") + "*")
 
 
@@ -210,8 +215,10 @@ def test_users_are_set_on_every_server_and_work_there(request, cli, kind):
     applied = cli("acl", *NAMES, "-w", "a", "--apply", "--json", env=VARIABLES).json
     assert sorted(applied["servers"]) == sorted(f"127.0.0.1:{node.port}" for node in nodes)
     assert any("restart would forget" in warning for warning in applied["warnings"])
-    with running_worker(as_user(servers.url, "worker")):
-        with Relay("a", "build", url=as_user(servers.url, "read-write")) as relay:
-            assert relay.open("A-1", title="t", lease="200ms").save(baton()).caveat is None
-            until(lambda: relay.board().worker_until)
+    with (
+        running_worker(as_user(servers.url, "worker")),
+        Relay("a", "build", url=as_user(servers.url, "read-write")) as relay,
+    ):
+        assert relay.open("A-1", title="t", lease="200ms").save(baton()).caveat is None
+        until(lambda: relay.board().worker_until)
     assert not any(map(refused_commands, nodes))

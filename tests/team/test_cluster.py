@@ -122,3 +122,17 @@ def test_everything_carries_on_when_a_shard_fails_over(cluster, cli, stack):
         cli("open", "A-1", "--title", "t", "--lease", "200ms", "-w", name)
         await_drop(server, name, "A-1")
     await_on_board(dashboard, "b", "A-1")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["watched", "cluster"])
+def test_a_workspace_can_be_exported_purged_and_restored_on_several_servers(
+    request, cli, scratch, kind
+):
+    request.getfixturevalue(kind)
+    cli("open", "A-1", "--title", "t", "-w", "a")
+    (scratch / "backup").write_text(cli("export", "-w", "a").out)
+    cli("restore", "backup", "-w", "b")
+    cli("purge", "A-1", "--yes", "-w", "a", code=None)
+    cli("show", "A-1", "-w", "a", code=3)
+    cli("show", "A-1", "-w", "b")

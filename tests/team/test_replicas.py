@@ -82,11 +82,22 @@ def test_with_no_replica_up_accepted_says_so_until_one_is_back(pair):
         assert has(replica, "A-1", 3)
 
 
+def test_a_restart_of_the_primary_does_not_make_a_client_forget_its_replica(pair):
+    primary, replica = pair
+    with Relay(handle="build", url=primary.url) as relay:
+        leg = relay.open("A-1", title="t")
+        with frozen(replica.process.pid):
+            primary.restart()
+            assert leg.save(baton()).caveat == ALONE
+
+
 def test_the_url_can_ask_for_more_replicas_or_none(pair):
     primary, replica = pair
-    with Relay(handle="build", url=f"{primary.url}?replicas=2", patience=0) as relay:
-        with pytest.raises(Unreachable, match="1 of 2 replicas"):
-            relay.open("A-1", title="t")
+    with (
+        Relay(handle="build", url=f"{primary.url}?replicas=2", patience=0) as relay,
+        pytest.raises(Unreachable, match="1 of 2 replicas"),
+    ):
+        relay.open("A-1", title="t")
     with frozen(replica.process.pid), Relay(handle="b", url=f"{primary.url}?replicas=0") as relay:
         assert relay.open("A-2", title="t").save(baton()).caveat is None
 

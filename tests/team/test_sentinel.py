@@ -9,7 +9,7 @@ from tests.support.servers import free_port, frozen, running_worker
 from tests.support.waiting import until
 from tests.team.load import Load, eventually
 from tests.team.programs import await_drop, await_job_queue, await_on_board, start_dashboard
-from tests.team.topologies import Watched, cut_replication, raw
+from tests.team.topologies import Watched, cut_replication, mend_replication, raw
 
 
 def test_commands_reach_the_primary_past_a_dead_sentinel(watched, cli, monkeypatch):
@@ -31,13 +31,32 @@ def test_mistakes_in_a_sentinel_url_are_named(watched, cli):
 
 
 def test_sentinels_have_a_login_of_their_own(stack, cli):
-    servers = Watched(stack, sentinel_lines=["requirepass a+b&c"])
+    needs = ("get-master-addr-by-name", "replicas", "ckquorum", "masters")
+    rights = " ".join(f"+sentinel|{name}" for name in needs)
+    lines = ["user default on >other +@all", f"user client on >a+b&c {rights}"]
+    servers = Watched(stack, sentinel_lines=lines)
     refused = cli("status", env={"HANDSOFF_URL": servers.url}, code=5)
     assert "sentinel_password" in refused.err
-    url = f"{servers.url}?sentinel_password=a+b%26c"
-    cli("status", env={"HANDSOFF_URL": url})
+    url = f"{servers.url}?sentinel_username=client&sentinel_password=a+b%26c"
     with running_worker(url):
         await_job_queue(servers.first)
+    servers.replica.kill()
+    with Relay(handle="build", url=url) as relay:
+        assert "one server only" in relay.open("A-1", title="t").save(baton()).caveat
+
+
+@pytest.mark.full
+def test_a_sentinel_that_is_cut_off_is_not_believed_that_no_replica_is_up(stack):
+    servers = Watched(stack, sentinels=3)
+    with Relay(handle="build", url=servers.url, patience=0) as relay:
+        leg = relay.open("A-1", title="t")
+        for server in (servers.replica, *servers.sentinels[1:]):
+            server.kill()
+        alone = servers.sentinels[0].client
+        until(lambda: alone.sentinel_slaves("relay")[0]["is_sdown"])
+        until(lambda: all(one["is_sdown"] for one in alone.sentinel_sentinels("relay")))
+        with pytest.raises(SavePending, match="No replica has confirmed"):
+            leg.save(baton())
 
 
 @pytest.mark.full
@@ -99,6 +118,8 @@ def test_a_catch_that_a_failover_would_undo_gives_no_brief(watched):
         cut_replication(watched.first)
         with pytest.raises(Unreachable, match="no_replica"):
             relay.claim()
+        mend_replication(watched.first)
+        assert relay.show("A-1").state == "ready"
 
 
 @pytest.mark.full

@@ -100,9 +100,11 @@ def test_a_password_is_in_no_output_log_or_file(start_server, cli, scratch, monk
 def test_a_server_that_quotes_the_login_does_not_show_it(start_server, scratch):
     (scratch / "more.conf").write_text('rename-command AUTH ""')
     server = start_server(tcp=True, include=scratch / "more.conf")
-    with Relay(url=f"redis://:{MARK}@127.0.0.1:{server.port}") as relay:
-        with pytest.raises(Exception, match="unknown command") as failure:
-            relay.status()
+    with (
+        Relay(url=f"redis://:{MARK}@127.0.0.1:{server.port}") as relay,
+        pytest.raises(Exception, match="unknown command") as failure,
+    ):
+        relay.status()
     assert MARK not in str(failure.value)
 
 
@@ -111,7 +113,18 @@ def test_servers_that_never_answered_get_no_patience(url):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         hosts = f"127.0.0.1:{silent.getsockname()[1]}", f"127.0.0.1:{free_port()}"
         began = time.monotonic()
-        with Relay(url=url.format(*hosts), timeout=0.5, patience=120) as relay:
-            with pytest.raises(Unreachable, match="does not answer"):
-                relay.status()
+        with (
+            Relay(url=url.format(*hosts), timeout=0.5, patience=120) as relay,
+            pytest.raises(Unreachable, match="does not answer"),
+        ):
+            relay.status()
         assert time.monotonic() - began < 60
+
+
+def test_a_refused_connection_inside_a_sandbox_blames_the_sandbox(monkeypatch):
+    monkeypatch.setenv("SANDBOX_RUNTIME", "1")
+    with (
+        Relay(url=f"redis://127.0.0.1:{free_port()}") as relay,
+        pytest.raises(Unreachable, match="sandboxed"),
+    ):
+        relay.status()

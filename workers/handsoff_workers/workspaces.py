@@ -50,6 +50,7 @@ class Workspaces:
 
     async def follow(self) -> None:
         """Runs until cancelled. A workspace with a deadline and no worker calls for one."""
+        self._may_have_missed.set()
         try:
             async with asyncio.TaskGroup() as both:
                 both.create_task(self._keep_at(self._listen))
@@ -77,7 +78,6 @@ class Workspaces:
         client = self._server.connect(_QUIET_SECONDS, node=node)
         async with client, client.pubsub() as calls:
             await calls.psubscribe(keys.WORKER_CALLS)
-            self._may_have_missed.set()
             pinged = False
             while True:
                 call = await calls.get_message(timeout=_QUIET_SECONDS)
@@ -85,6 +85,8 @@ class Workspaces:
                     raise TimeoutError
                 if pinged := call is None:
                     await calls.ping()  # A dead link is silent until something is sent on it.
+                elif call["type"] == "psubscribe":
+                    self._may_have_missed.set()
                 elif call["type"] == "pmessage":
                     await self.serve(keys.workspace_of(call["channel"]))
 
