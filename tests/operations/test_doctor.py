@@ -1,4 +1,5 @@
 import pytest
+import redis
 
 from tests.support.batons import baton
 
@@ -45,6 +46,17 @@ def test_a_server_that_does_not_persist_never_gets_a_plain_accepted(start_server
     restored = cli("restore", "-", "-w", "copy", stdin=cli("export", env=there).out, env=there)
     assert all(setting in ran.lines[0] for ran in (opened, saved, part, offered, restored))
     assert setting in cli("save", "A-1", "--json", stdin=baton(), env=there).json["caveat"]
+
+
+def test_a_default_user_whose_rights_would_lose_writes_is_found(server, cli):
+    server.client.execute_command("ACL", "SETUSER", "admin", "on", ">sesame-1", "~*", "&*", "+@all")
+    server.client.execute_command("ACL", "SETUSER", "default", "reset")
+    there = {"HANDSOFF_URL": server.url.replace("://", "://admin:sesame-1@")}
+
+    fix = failures(cli, env=there)["persistence"]["fix"].split("`")[1]
+    with redis.from_url(there["HANDSOFF_URL"]) as admin:
+        admin.execute_command(*fix.split())
+    assert failures(cli, env=there) == {}
 
 
 def test_a_nearly_full_server_is_found(server, cli):

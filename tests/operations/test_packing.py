@@ -96,6 +96,8 @@ def test_packers_race_each_other_and_the_carrier(server, relay):
 
 def paused_before_its_write(relay):
     """A packer that has read and compressed. Returns what lets it go on."""
+    # So that the script is loaded, and its first call is answered.
+    relay.driver.run(relay.subject.store.raw("pack", id="none"))
     steps, result = packs.pack_workspace(relay.subject.store), None
 
     def take(step):
@@ -119,7 +121,6 @@ def paused_before_its_write(relay):
 def test_a_slow_packer_undoes_nothing(server, relay):
     agent, texts = relay(), numbered(20)
     leg = carry(agent, texts[:16])
-    agent.driver.run(agent.subject.store.raw("pack", id="none"))
     resume = paused_before_its_write(agent)
 
     for text in texts[16:]:
@@ -132,7 +133,6 @@ def test_a_slow_packer_undoes_nothing(server, relay):
 def test_a_packer_leaves_the_namesake_of_purged_work_alone(server, relay, cli):
     agent = relay()
     carry(agent, numbered(16))
-    agent.driver.run(agent.subject.store.raw("pack", id="none"))
     resume = paused_before_its_write(agent)
 
     cli("purge", "A-1", "--yes")

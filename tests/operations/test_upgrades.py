@@ -81,12 +81,14 @@ def as_the_next_release(monkeypatch):
     """The same rules, in a release that knows one more format."""
 
     def forget():
-        scripts._shared.cache_clear()
-        scripts.script.cache_clear()
+        for value in vars(scripts).values():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
 
     with monkeypatch.context() as patch:
         patch.setattr(scripts, "FORMAT", scripts.FORMAT + 1)
         forget()
+        assert f"FORMAT = {scripts.FORMAT}" in scripts.script("save").source
         yield
     forget()
 

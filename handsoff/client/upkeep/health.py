@@ -101,6 +101,8 @@ def _persistence(facts: ServerFacts, said: dict[str, str]) -> Check:
         return Check.of("persistence", "the server's last write failed", "free space on its disk")
     if facts.caveat:
         fix = "set `appendonly yes` and `appendfsync always` on the server"
+        if facts.appends and not facts.replays:
+            fix = "run `ACL SETUSER default off ~* &* +@all` on the server, then `ACL SAVE`"
         return Check.of("persistence", f"an accepted save is {facts.caveat}", fix)
     fsync = f"appendfsync {facts.fsync}" if facts.fsync else "appendfsync not shown to this user"
     return Check.of("persistence", f"appendonly yes, {fsync}")
