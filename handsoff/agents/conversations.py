@@ -55,13 +55,40 @@ def _replaced(
     found = (records.conversation(one) for one in reversed(host.current()) if one != key)
     others = [one for one in found if one and one.client == client and one.hooked]
     # Codex's daemon serves many terminals, so there only the folder tells them apart.
-    if client == "codex" and "app-server" in processes.arguments(process):
-        others = [one for one in others if one.folder == folder and not one.left]
+    if client == "codex" and _is_daemon(process):
+        others = [one for one in others if one.folder == folder and not _ended_long_ago(one)]
         return others[0] if source == "clear" and len(others) == 1 else None
     if source == "clear":
         return next((one for one in others if one.left == "clear"), others[0] if others else None)
     is_sole = client == "claude" and process == surroundings.claude_process()
     return next((one for one in others if one.left or is_sole), None)
+
+
+def _is_daemon(process: Process) -> bool:
+    return "app-server" in processes.arguments(process)
+
+
+def _ended_long_ago(conversation: Conversation) -> bool:
+    changed = records.file("conversations", conversation.key).stat().st_mtime
+    return bool(conversation.left) and time.time() - changed > 3600
+
+
+def reclaim(conversation: Conversation) -> None:
+    """A conversation that still acts was not cleared: its heir was another terminal's."""
+    owner = records.owner(conversation.session)
+    if owner is None or owner.key == conversation.key or owner.process != conversation.process:
+        return
+    if conversation.left or not _is_daemon(owner.process):
+        return
+    with _turn():
+        if heir := records.conversation(owner.key):
+            alone = {"session": heir.key, "handle": None, "foreign_handle": heir.handle}
+            records.write("conversations", heir.key, heir.model_copy(update=alone))
+            records.write("owners", heir.key, owner.model_copy(update={"handle": None}))
+        mine = owner.model_copy(update={"key": conversation.key})
+        records.write("owners", conversation.session, mine)
+        now = records.host(owner.process).now | {conversation.key: conversation.key}
+        records.write("hosts", str(owner.process), Host(now=now))
 
 
 def _carrier(
@@ -120,6 +147,13 @@ def is_present(conversation: Conversation, process: Process | None) -> bool:
         return True
     is_elsewhere = process not in (None, owner.process) and owner.process.is_alive()
     return owner.key == conversation.key and not is_elsewhere
+
+
+def is_latest(conversation: Conversation) -> bool:
+    """Whether the person has started no other conversation in its process since."""
+    keys = reversed(records.host(conversation.process).current())
+    found = (records.conversation(key) for key in keys)
+    return next((one.key for one in found if one and one.hooked), None) == conversation.key
 
 
 def enter(conversation: Conversation) -> None:

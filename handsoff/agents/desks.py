@@ -12,6 +12,7 @@ from handsoff.errors import Unreachable
 from handsoff.store.records import Work
 from handsoff.store.steps import Steps
 
+Ending = Literal["exit", "crash"]
 ENDINGS = {"exit": "its session ended", "crash": "its agent's process died"}
 LAPSED = "lease lapsed"
 
@@ -91,7 +92,7 @@ def keep(context: Context) -> Steps[list[Work]]:
     return kept
 
 
-def end_legs(context: Context, how: Literal["exit", "crash"], spare: str | None) -> Steps[None]:
+def end_legs(context: Context, how: Ending, spare: str | None) -> Steps[None]:
     """Sends the pending writes, then ends every leg but the one on the work `spare`."""
     for desk in (yield from check_in(context, heard=False)):
         for work in desk.legs:

@@ -80,3 +80,11 @@ def arguments(process: Process) -> list[str]:
     with suppress(psutil.Error):
         return psutil.Process(process.pid).cmdline()
     return []
+
+
+def name_of(process: Process) -> str:
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(process.pid).name()
+    return ""

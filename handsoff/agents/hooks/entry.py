@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from handsoff.agents import conversations
-from handsoff.agents.hooks import protocol, waker
+from handsoff.agents.hooks import ending, protocol, waker
 from handsoff.agents.hooks.handlers import Hook
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.hooks.visit import TimeUp, Visit, time_limit
@@ -28,7 +28,12 @@ def run(client: str, *, wake: bool, handle: str | None, workspace: str | None) -
             return waker.watch(key, event, _process(client), handle, workspace)
         agent = _conversation(client, key, event)
         with Visit(agent, handle, workspace) as visit:
-            Hook(visit, event, lambda: _process(client)).run()
+            if event.kind == "end":
+                ending.on_end(visit, event, _process(client))
+            else:
+                Hook(visit, event).run()
+        if event.kind == "start":
+            ending.end_the_abandoned(agent)
     except (Exception, TimeUp) as error:
         if os.environ.get("HANDSOFF_DEBUG"):
             raise
@@ -52,6 +57,8 @@ def _conversation(client: str, key: str, event: HookEvent) -> Conversation:
     if known is None or (event.kind == "prompt" and (known.left or not known.hooked)):
         source = event.source if event.kind == "start" else None
         return conversations.start(key, source, _process(client), protocol.working_folder(event))
+    if client == "codex" and event.kind in ("prompt", "tool"):
+        conversations.reclaim(known)
     if event.kind and event.cwd and event.cwd != known.cwd:
         return conversations.amend(known, cwd=event.cwd)
     return known

@@ -1,6 +1,5 @@
-"""What each of an agent's events does."""
+"""What the events of a running agent do. Its end is in `ending`."""
 
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from handsoff.agents import conversations, desks, told
@@ -10,7 +9,6 @@ from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.hooks.visit import Visit, time_limit
 from handsoff.agents.news import News
 from handsoff.agents.told import Memory
-from handsoff.client.processes import Process
 from handsoff.errors import HandsoffError
 from handsoff.views import recap
 
@@ -20,16 +18,11 @@ _SECONDS_FOR_A_TURN = 0.3
 
 
 class Hook:
-    def __init__(
-        self, visit: Visit, event: HookEvent, find_process: Callable[[], Process | None]
-    ) -> None:
+    def __init__(self, visit: Visit, event: HookEvent) -> None:
         self._visit, self._event, self._agent = visit, event, visit.agent
-        self._find_process = find_process
 
     def run(self) -> None:
         kind = self._event.kind
-        if kind == "end":
-            return self._end()
         if kind is None or self._agent.left:
             return self._renew()
         with ExitStack() as stack:
@@ -99,13 +92,3 @@ class Hook:
                 # Recorded first, this once: a reminder that repeats would trap the agent.
                 memory.write(state.model_copy(update={"reminded": due.mark}))
                 protocol.remind(self._agent.client, due.text)
-
-    def _end(self) -> None:
-        is_clear = self._event.reason == "clear"
-        is_present = conversations.is_present(self._agent, self._find_process())
-        if is_present:
-            conversations.amend(self._agent, left="clear" if is_clear else "end")
-        with suppress(HandsoffError):
-            if is_present and not is_clear and self._visit.has_relay:
-                spare = conversations.supervised(self._agent)
-                self._visit.run(desks.end_legs(self._visit.context, "exit", spare))

@@ -71,11 +71,8 @@ async def drop_work(agent: Agent) -> None:
     for conversation in agent.conversations():
         with suppress(HandsoffError):
             carrier = agent.carrier(conversation)
-            if conversations.is_present(conversation, agent.process) and not _relay_is_off(
-                agent, carrier
-            ):
+            is_ours = conversations.is_present(conversation, agent.process)
+            if is_ours and not _relay_is_off(agent, carrier):
+                how: desks.Ending = "exit" if conversation.left else "crash"
                 spare = conversations.supervised(conversation)
-                left = conversation.left == "end"
-                await carrier.run(
-                    desks.end_legs(carrier.context, "exit" if left else "crash", spare)
-                )
+                await carrier.run(desks.end_legs(carrier.context, how, spare))

@@ -8,6 +8,7 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 from handsoff.errors import UsageError
 
@@ -39,6 +40,10 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(table := dict(pairs)) < len(pairs):
         raise ValueError("an object has the same key twice, and a merge would lose one")
     return table
+
+
+def _plain(data: object) -> object:
+    return data.unwrap() if isinstance(data, tomlkit.TOMLDocument) else data
 
 
 class Document:
@@ -77,15 +82,25 @@ class Document:
             raise refusal(self.file, f"`{name}` is not {'a list' if kind is list else 'a table'}")
         return value
 
-    def new_table(self) -> Any:
-        return tomlkit.table(is_super_table=True) if self._is_toml else {}
+    def add(self, table: str, name: str, entry: dict[str, Any]) -> None:
+        entries = self.data.get(table)
+        if not self._is_toml:
+            self.data[table] = (entries or {}) | {name: entry}
+        elif isinstance(entries, InlineTable):
+            entries[name] = entry
+        else:
+            # At the very end. Anywhere else, a header could take in the keys that follow it.
+            added = tomlkit.dumps({table: {name: entry}})
+            self.data = tomlkit.parse(f"{tomlkit.dumps(self.data).rstrip()}\n\n{added}".lstrip())
 
     def text(self) -> str | None:
         """None if nothing is left in it."""
-        if self.data == self._parse():
+        if _plain(self.data) == _plain(self._parse()):
             return self.before
         if self._is_toml:
             text = tomlkit.dumps(self.data).rstrip("\n") + "\n"
+            if tomlkit.parse(text).unwrap() != _plain(self.data):
+                raise refusal(self.file, "an edit would change what its other lines mean")
         else:
             indent = re.search(r"^[ \t]+(?=\S)", self._source, re.MULTILINE)
             text = json.dumps(self.data, indent=indent[0] if indent else 2, ensure_ascii=False)

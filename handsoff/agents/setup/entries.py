@@ -5,9 +5,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-import tomlkit
-from tomlkit.items import InlineTable
-
 from handsoff.agents.setup.clients import Handler, Installation
 from handsoff.agents.setup.documents import Document, refusal
 
@@ -76,12 +73,7 @@ def add_server(document: Document, installation: Installation) -> None:
     name, wanted = installation.server_table, installation.server
     entry = server_entry(document, installation)
     if entry is None:
-        if document.data.get(name) is None:
-            document.data[name] = document.new_table()
-        servers = document.data[name]
-        fresh = tomlkit.inline_table() if isinstance(servers, InlineTable) else {}
-        fresh.update(wanted)
-        servers[SERVER_NAME] = fresh
+        document.add(name, SERVER_NAME, wanted)
         return
     if not is_our_server(entry):
         raise refusal(
