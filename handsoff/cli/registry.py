@@ -1,7 +1,10 @@
 """How a function becomes a command, with the options that every command takes."""
 
 import inspect
+import sys
 from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
 
 from typer import Argument, Option
@@ -37,6 +40,16 @@ _COMMON = [
 ]
 
 
+def _import_redis() -> None:
+    """redis-py 5 imports PyJWT, and with it cryptography, for a login that no command uses."""
+    if "redis" not in sys.modules and "jwt" not in sys.modules:
+        sys.modules["jwt"] = ModuleType("jwt")
+        try:
+            import_module("redis")
+        finally:
+            del sys.modules["jwt"]
+
+
 class Command(NamedTuple):
     name: str
     group: Group
@@ -46,6 +59,8 @@ class Command(NamedTuple):
 
     def callback(self) -> Callable[..., int | None]:
         def run(*, as_: str | None, workspace: str | None, as_json: bool, **own: Any) -> int | None:
+            if self.group not in ("Text", "Operate"):
+                _import_redis()
             call = Call(as_, workspace, as_json, acts=self.group in WRITING_GROUPS)
             try:
                 return self.function(call, **own)

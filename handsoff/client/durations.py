@@ -46,3 +46,15 @@ def timeout_seconds(timeout: Duration | None) -> float | None:
     if isinstance(timeout, str) and re.fullmatch(_NUMBER, timeout):
         timeout = float(timeout)
     return None if timeout is None else to_ms("timeout", timeout, least=0) / 1000
+
+
+def span(length: timedelta) -> str:
+    seconds = max(0, int(length.total_seconds()))
+    if seconds < 60:
+        return f"{seconds}s"
+    minutes = seconds // 60
+    if minutes < 60:
+        return f"{minutes}m"
+    if minutes < 48 * 60:
+        return f"{minutes // 60}h{minutes % 60:02}m"
+    return f"{minutes // (24 * 60)}d"

@@ -25,6 +25,7 @@ from handsoff.client.operations import (
 from handsoff.client.operations.watching import StreamNews, Watch
 from handsoff.client.pending import Outbox, Sent
 from handsoff.client.results import Brief
+from handsoff.client.upkeep import archive, purge
 from handsoff.local import paths, server
 from handsoff.store.connect import connect
 from handsoff.store.drivers import AsyncDriver, Connect, Driver
@@ -165,6 +166,10 @@ class _Relay(Generic[LegT]):
     search = operation(reading.search)
     workspaces = operation(reading.workspaces)
     github = operation(github.statuses)
+
+    export = operation(archive.export)
+    restore = operation(archive.restore)
+    purge = operation(purge.purge)
 
 
 class Relay(_Relay[Leg]):

@@ -28,6 +28,8 @@ _SETTINGS = {
     "aof-use-rdb-preamble": "no",
     "save": "",
     "maxmemory-policy": "noeviction",
+    # The slow log would keep the start of a baton in memory after a purge.
+    "slowlog-log-slower-than": "-1",
 }
 
 # Seconds of silence after which a server counts as frozen.

@@ -10,6 +10,7 @@ from handsoff.store import keys
 from handsoff.store.records import Event, Record, Work
 from handsoff.store.steps import Command, Steps
 from handsoff.store.store import Store
+from handsoff.store.stream import position
 
 QUEUE_LIFE = timedelta(days=7)
 
@@ -39,10 +40,6 @@ def works(store: Store, refs: Iterable[str]) -> Steps[dict[str, AlertedWork]]:
 def people(store: Store) -> Steps[set[str]]:
     handles = yield from store.link.send(Command(("SMEMBERS", store.key("people"))))
     return {handle.decode(errors="replace") for handle in handles}
-
-
-def position(id: str) -> tuple[int, ...]:
-    return tuple(map(int, id.split("-")))
 
 
 def from_histories(store: Store, after: str, before: str) -> Steps[list[Event]]:

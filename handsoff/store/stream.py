@@ -69,8 +69,8 @@ def _was_trimmed_past(store: Store, after: str) -> Steps[bool]:
         whole_from = yield from store.link.send(
             Command(("HGET", store.key("meta"), "trimmed_before"))
         )
-    return bool(whole_from) and _position(after) < _position(whole_from.decode())
+    return bool(whole_from) and position(after) < position(whole_from.decode())
 
 
-def _position(id: str) -> tuple[int, ...]:
+def position(id: str) -> tuple[int, ...]:
     return tuple(map(int, id.split("-")))

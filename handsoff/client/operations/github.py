@@ -5,12 +5,12 @@ from contextlib import suppress
 from datetime import datetime
 
 from handsoff.client.context import Context
+from handsoff.client.durations import span
 from handsoff.errors import Unreachable
 from handsoff.store import github
 from handsoff.store.github import Entry, Facts, Project, PullRequest
 from handsoff.store.records import Record, Work
 from handsoff.store.steps import Steps
-from handsoff.views.times import span
 
 _STATUSES_NAMED = 6
 

@@ -6,7 +6,6 @@ from functools import partial
 from io import BufferedReader
 
 from handsoff.client.context import Context
-from handsoff.client.upkeep.export_reader import Reader
 from handsoff.local import paths
 from handsoff.store import stream
 from handsoff.store.archive import export as exporting
@@ -51,6 +50,9 @@ def restore(
     `merge` allows a workspace that has other work. `redact` leaves out text that the content
     checks refuse, instead of refusing the file.
     """
+    # Its models are slow to build, and every command imports this module.
+    from handsoff.client.upkeep.export_reader import Reader
+
     yield from stream.stored_format(context.store)
     # In the home, since the system's temporary folder may be memory. The file has no name.
     with tempfile.TemporaryFile(dir=paths.private_dir(paths.home() / "restoring")) as spool:

@@ -3,18 +3,11 @@
 -- In: webhook, reader, cursor; alerts (each an id and an event, oldest first); life_ms.
 local LONGEST_QUEUE = 10000
 
-local function is_after(id, other)
-  local ms, count = id:match('(%d+)-(%d+)')
-  local other_ms, other_count = other:match('(%d+)-(%d+)')
-  if ms == other_ms then return tonumber(count) > tonumber(other_count) end
-  return tonumber(ms) > tonumber(other_ms)
-end
-
 local reached = redis.call('HGET', key.cursors, call.reader) or '0-0'
-if not meta.format or not is_after(call.cursor, reached) then return reply({}) end
+if not meta.format or not is_before(reached, call.cursor) then return reply({}) end
 local queue = key.deliveries(call.webhook)
 for _, alert in ipairs(call.alerts or {}) do
-  if is_after(alert.id, reached) then
+  if is_before(reached, alert.id) then
     write('XADD', queue, 'MAXLEN', LONGEST_QUEUE, '*', 'event', alert.event)
   end
 end

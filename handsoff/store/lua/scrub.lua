@@ -9,13 +9,6 @@ for _, id in ipairs(redis.call('SMEMBERS', key.purging)) do
   purged_at[id] = redis.call('HGET', key.purged, id)
 end
 
-local function is_before(a, b)
-  local a_ms, a_seq = a:match('(%d+)-(%d+)')
-  local b_ms, b_seq = b:match('(%d+)-(%d+)')
-  if a_ms == b_ms then return tonumber(a_seq) < tonumber(b_seq) end
-  return tonumber(a_ms) < tonumber(b_ms)
-end
-
 -- The name may be in use again already, by a work whose entries must stay.
 local function must_go(entry)
   local event = cjson.decode(entry[2][2])

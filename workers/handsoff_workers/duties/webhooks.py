@@ -10,6 +10,7 @@ from arq import Retry
 from handsoff.errors import HandsoffError
 from handsoff.store import alerts, stream
 from handsoff.store.steps import LONGEST_BLOCK_MS, Steps
+from handsoff.store.stream import position
 from handsoff_workers import outages
 from handsoff_workers.alerts import config, delivery, news
 from handsoff_workers.registry import in_each_workspace, job
@@ -41,7 +42,7 @@ class _Collector:
         run, store = self._server.run, self._store
         newest = await run(stream.last_id(store))
         chosen = config.current()
-        found_news = await run(self._collect(chosen, alerts.position(newest)))
+        found_news = await run(self._collect(chosen, position(newest)))
         for name in chosen.alerts.webhooks:
             await self._call_job(name)
         # A job that was just ending may have missed the news, so the queues get a second look.
@@ -57,15 +58,15 @@ class _Collector:
         behind = {
             name: reader
             for name, reader in self._readers.items()
-            if name in webhooks and alerts.position(reader.cursor) < newest
+            if name in webhooks and position(reader.cursor) < newest
         }
         while behind:
             # Webhooks that are level share a read.
-            after = min((reader.cursor for reader in behind.values()), key=alerts.position)
+            after = min((reader.cursor for reader in behind.values()), key=position)
             stretch = yield from news.read(store, after)
             for name in [name for name, reader in behind.items() if reader.cursor == after]:
                 found_news |= yield from self._queue(name, chosen, stretch)
-                if stretch.is_last or alerts.position(stretch.up_to) >= newest:
+                if stretch.is_last or position(stretch.up_to) >= newest:
                     del behind[name]
         return found_news
 

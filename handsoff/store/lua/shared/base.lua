@@ -71,3 +71,11 @@ local function last_id(stream)
   local newest = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1]
   return newest and newest[1] or '0-0'
 end
+
+-- Of two stream ids.
+local function is_before(a, b)
+  local a_ms, a_seq = a:match('(%d+)-(%d+)')
+  local b_ms, b_seq = b:match('(%d+)-(%d+)')
+  if a_ms == b_ms then return tonumber(a_seq) < tonumber(b_seq) end
+  return tonumber(a_ms) < tonumber(b_ms)
+end
