@@ -100,11 +100,20 @@ class Feed:
                 except* HandsoffError as failures:
                     error = failures.exceptions[0]
                     assert isinstance(error, HandsoffError)
-                    self._outage = wire.frame("outage", wire.problem(error))
+                    self._outage = wire.frame("outage", self._problem(error))
                     self._publish(self._outage)
                 await asyncio.sleep(_RETRY)
         finally:
             self._publish(b"")
+
+    def _problem(self, error: HandsoffError) -> dict[str, str]:
+        if error.code != "unreachable":
+            return wire.problem(error)
+        # The usual words are for a writer: that its act is in doubt, and to try again.
+        return wire.problem(error) | {
+            "detail": f"{self._relay.server} does not answer",
+            "fix": error.fix.removesuffix(", then try again"),
+        }
 
     async def _follow(self) -> None:
         """Until the relay fails. Everyone starts again from a whole board, so nothing is missed."""

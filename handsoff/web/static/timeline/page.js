@@ -79,7 +79,8 @@ function findings({ works }, { from, to }) {
 
 function picture(data, minutes) {
   const margin = innerWidth > 720 ? 24 : 12;
-  const width = Math.min(document.documentElement.clientWidth, 1680) - 2 * margin - 2;
+  const room = Math.max(280, Math.min(document.documentElement.clientWidth, 1680));
+  const width = room - 2 * margin - 2;
   const words = route.choices.q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
   const name = `${live.workspace} ${minutes}`;
   const looks = [name, width, words, pointed?.bar.work.ref].join();
@@ -127,7 +128,7 @@ export function timelinePage() {
     data?.left_out > 0 &&
       h(
         "p.footnote",
-        `${plural(data.left_out, "more work")} moved in this span. Choose a shorter one to see them all.`,
+        `Not drawn: ${plural(data.left_out, "more work")}. Trouble and work under way come first.`,
       ),
     pointed && !live.outage && tooltip(pointed),
   );
