@@ -109,7 +109,9 @@ def test_a_save_that_a_failover_would_undo_is_kept_and_sent_again(watched):
         watched.await_failover()
         assert eventually(lambda: relay.show("A-1")).rev == 1
         assert relay.baton("A-1").true_now == "Only the old primary had this."
-        assert leg.save(baton()).caveat == "on one server only: no replica is up"
+    with Relay(handle="build", session=relay.session) as patient:
+        saved = patient.save("A-1", baton())
+    assert (saved.rev, saved.caveat) == (2, "on one server only: no replica is up")
 
 
 def test_a_catch_that_a_failover_would_undo_gives_no_brief(watched):

@@ -48,7 +48,8 @@ def cut_replication(primary):
 
 
 def mend_replication(primary):
-    primary.client.execute_command("ACL SETUSER", "default", "+@all")
+    # Not SYNC too: a replica that fell back on it just then would never confirm a write.
+    primary.client.execute_command("ACL SETUSER", "default", "+psync")
     await_copies(primary, 1)
 
 
