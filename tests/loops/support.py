@@ -7,8 +7,11 @@ import psutil
 
 from tests.support.waiting import until
 
-STAY = "echo $$ > $HANDSOFF_REF.pid; until [ -e $HANDSOFF_REF.go ]; do sleep 0.05; done"
-"""Runs until the test calls `let_go`."""
+STAY = (
+    "echo $$ > $HANDSOFF_REF.pid; "
+    "until [ -e $HANDSOFF_REF.go ]; do [ -e $HANDSOFF_REF.pid ] || exit; sleep 0.05; done"
+)
+"""Runs until the test calls `let_go`, or its folder is gone."""
 
 BROOD = (
     "sleep 600 & echo $! > child.pid; "
