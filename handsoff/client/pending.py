@@ -97,29 +97,33 @@ class Outbox:
         return any(os.access(place, os.F_OK) for place in self._places)
 
     def keep(self, write: PendingWrite) -> Path:
-        file = self._folder / f"{time.time_ns():020}-{write.request}.json"
-        while True:
-            # A sender removes the folder when it is empty, perhaps just as this makes it.
-            with suppress(FileNotFoundError):
-                return spools.keep(file, self._folder.name, write.model_dump_json().encode())
+        name = f"{time.time_ns():020}-{write.request}.json"
+        return self._put(name, write.model_dump_json().encode())
 
     def keep_undo(self, store: Store, request: str) -> None:
         """A catch to call off. The file's name is all that there is to say."""
-        name = f"{request}@{store.workspace}@{store.caller['handle']}.undo"
-        paths.write_private(self._folder / name, b"")
+        self._put(f"{request}@{store.workspace}@{store.caller['handle']}.undo", b"")
 
-    def _send_undos(self, store: Store) -> Steps[None]:
-        for file in self._folder.glob("*@*@*.undo"):
+    def _put(self, name: str, data: bytes) -> Path:
+        while True:
+            # A sender removes the folder when it is empty, perhaps just as this makes it.
+            with suppress(FileNotFoundError):
+                return spools.keep(self._folder / name, self._folder.name, data)
+
+    def _send_undos(self, store: Store, folders: list[Path]) -> Steps[None]:
+        for file in [file for folder in folders for file in folder.glob("*@*@*.undo")]:
             request, workspace, handle = file.stem.split("@", 2)
-            caller = {"handle": names.handle(handle), "session": "undo"}
-            theirs = replace(store, workspace=names.workspace(workspace), caller=caller)
             try:
+                caller = {"handle": names.handle(handle), "session": "undo"}
+                theirs = replace(store, workspace=names.workspace(workspace), caller=caller)
                 yield from theirs.ask("undo", undoes=request)
             except Unreachable as error:
                 if error.code in _NO_WAY_THROUGH:
                     raise
                 if error.is_passing:
                     continue
+            except HandsoffError:
+                pass  # Not a file of ours.
             with suppress(OSError):
                 file.unlink()
 
@@ -127,9 +131,9 @@ class Outbox:
         self, store: Store, on_sent: Callable[[Sent], None], *, before: str | None = None
     ) -> Steps[None]:
         """Sends them in order. One that cannot go holds up only its own work, `before`."""
-        yield from self._send_undos(store)
         held_up = set()
         folders = [self._folder, *filter(spools.is_open, self._spooled)]
+        yield from self._send_undos(store, folders)
         for file in _oldest_first(folders):
             write = read(file)
             if write is None or (work := (write.workspace, write.ref.lower())) in held_up:

@@ -201,12 +201,28 @@ def test_a_brief_that_comes_late_is_still_true(server, proxy, relay, advance, me
 
 
 @pytest.mark.parametrize("script", ["catch", "look"])
-def test_a_catch_that_failed_in_doubt_is_called_off_by_the_next_command(proxy, relay, script):
+@pytest.mark.parametrize("outage", ["1s", "31m"])
+def test_a_catch_that_failed_in_doubt_is_called_off_by_the_next_command(
+    proxy, relay, advance, script, outage
+):
     relay("build").open("A-1", title="t", baton=baton(), to="review")
     reviewer = relay("review", patience=0.1)
     proxy.lose_reply_to(script, then_down=True)
     with pytest.raises(Unreachable):
         reviewer.catch("A-1") if script == "catch" else reviewer.catch_next(0)
     proxy.down = False
-    assert reviewer.check_in().legs == ()
-    assert acts(reviewer) == ["open", "offer", "catch", "undo"]
+    advance(outage)
+    assert reviewer.check_in(resume=True).legs == ()
+    assert (reviewer.show("A-1").offered_to, reviewer.show("A-1").drops) == ("review", 0)
+
+
+def test_a_retried_take_does_not_take_twice(server, proxy, relay):
+    direct = relay("build", url=server.url)
+    direct.open("A-1", title="t")
+    proxy.lose_reply_to("catch", then_down=True)
+    with ThreadPoolExecutor() as pool:
+        taking = pool.submit(relay("review").catch, "A-1", take=True, reason="urgent")
+        until(lambda: proxy.lost)
+        direct.catch("A-1", take=True, reason="mine after all")
+        proxy.down = False
+        assert "held by build" in taking.exception().detail

@@ -7,11 +7,11 @@ return transition(function()
   write('SET', key.request(call.undoes), '{"refused":"undone"}', 'PX', REPLAY_LIFE)
   local caught = json and cjson.decode(json) or {}
   local work = caught.before and load(caught.id)
-  if not work or work.token ~= call.undoes or work.state ~= 'held' or work.rev ~= caught.rev then
-    return {again = true}
-  end
+  local is_untouched = work and work.token == call.undoes and work.rev == caught.rev
+    and (work.state == 'held' or (work.state == 'dropped' and work.resumable))
+  if not is_untouched then return {again = true} end
 
-  local ended, was_taken = work.leg, work.via == 'take'
+  local ended, was_taken = work.carrier and work.leg, work.via == 'take'
   for _, field in ipairs(UNDONE) do work[field] = caught.before[field] end
   local entry = emit(work, 'undo', {ended = ended, leg = work.carrier and work.leg, to = work.carrier})
   -- Whoever was told that they lost the work must hear that they have not.

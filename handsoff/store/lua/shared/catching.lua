@@ -8,7 +8,8 @@ local UNDONE = {
   'briefed_before', 'carrier', 'last_carrier', 'session', 'terminal', 'superseded', 'token', 'leg',
   'via', 'previous', 'lease_ms', 'lease_expires_at', 'heard_at', 'end_reason', 'resumable',
   'offered_to', 'offered_by', 'offer_kind', 'offer_reason', 'offer_session', 'offer_terminal',
-  'offer_expires_at', 'reserved_for', 'handover', 'lapsed_in_gap', 'graced_until',
+  'offer_expires_at', 'reserved_for', 'handover', 'lapsed_in_gap', 'graced_until', 'drops',
+  'drop_reason',
 }
 
 local function brief_of(work)

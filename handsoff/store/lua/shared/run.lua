@@ -54,8 +54,11 @@ local function replayed()
   local work = outcome.id and load(outcome.id)
   if outcome.id and not (work and work.number == outcome.number) then return reply({refused = 'purged'}) end
   if outcome.brief then
-    -- A brief that comes late must still be true. If the work has gone, the caller asks afresh.
-    if work.token ~= outcome.token or not (work.carrier or work.resumable) then return nil end
+    -- A brief that comes late must still be true. If the work has gone, a caller that named it is
+    -- refused, and one that did not looks for other work.
+    if work.token ~= outcome.token or not (work.carrier or work.resumable) then
+      return call.ref and reply({refused = 'not_carrier'}, work)
+    end
     if work.resumable then
       carry_on(work, true)
       outcome.leg = work.leg
