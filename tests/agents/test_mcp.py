@@ -60,6 +60,16 @@ def test_the_tools_cover_a_carriers_whole_job(agent, relay):
     assert "Nothing came" in builder.call("wait", timeout=0.1)
 
 
+def test_a_subagent_that_looks_through_the_shared_server_uses_up_nothing(agent, relay):
+    parent = agent(HANDSOFF_AS="build-agent")
+    parent.begin()
+    relay().open("A-1", title="Export", baton=baton(), to="build-agent")
+    relay().note("A-1", "mind the mail")
+    for said in (parent.call("status"), parent.hears()):
+        assert "Offered to you: A-1" in said
+        assert "mind the mail" in said
+
+
 def test_a_refusal_gives_its_fix_and_keeps_clean_text_but_no_secret(agent, home):
     one = agent()
     for arguments in (
@@ -75,6 +85,8 @@ def test_a_refusal_gives_its_fix_and_keeps_clean_text_but_no_secret(agent, home)
     one.call("open", ref="A-1", title="Export")
     refusal = one.call("save", fails=True, ref="A-1", true_now=f"The token is {secret()}")
     assert "content_refused" in refusal
+    transcript = "user: export the invoices\nassistant: they are exported"
+    assert "is kept" not in one.call("save", fails=True, ref="A-1", true_now=transcript)
     written = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert secret() not in refusal + one.stop_server().err + written.decode(errors="replace")
 

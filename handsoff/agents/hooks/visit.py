@@ -1,6 +1,7 @@
 """A hook's call on the relay, which is cut short rather than keep the agent waiting."""
 
 import signal
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,8 +17,8 @@ from handsoff.local import paths
 from handsoff.local.layout import layout
 from handsoff.store.steps import Steps, T
 
-# With Python's own start, a hook is then over within a second.
-_SECONDS = 0.5
+# A hook is over within a second, of which a cold start has used some.
+_SECONDS, _LEAST_SECONDS, _SECONDS_IN_ALL = 0.5, 0.25, 0.8
 
 
 class TimeUp(BaseException):
@@ -55,11 +56,12 @@ class Visit:
     def _settings(self) -> settings.Settings:
         return settings.load()
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         """Whoever sets a timeout knows that their server needs it."""
-        chosen = self._settings
-        return chosen.timeout if "timeout" in chosen.model_fields_set else _SECONDS
+        if "timeout" in self._settings.model_fields_set:
+            return self._settings.timeout
+        return max(_LEAST_SECONDS, min(_SECONDS, round(_SECONDS_IN_ALL - time.process_time(), 2)))
 
     @property
     def has_relay(self) -> bool:

@@ -67,7 +67,7 @@ async def save(
     lines = [receipts.saved(saved), *(f"Warning: {warning}" for warning in saved.warnings)]
     if saved.has_notices:
         with suppress(HandsoffError):
-            notices = await run(waiting.notices(seat))
+            notices = [n for n in await run(waiting.notices(seat)) if n.event.act == "late_save"]
             lines += [events.notice(notice.event, seat.store.flags) for notice in notices]
             await run(waiting.acknowledge(seat, notices))
     return "\n".join(lines)

@@ -46,7 +46,8 @@ async def keep_leases(agent: Agent) -> None:
     """Between renewals it looks only at files: for a new lease, or a sandbox's pending write."""
     due: dict[str, _Due] = {}
     while True:
-        with suppress(HandsoffError, OSError):
+        # Whatever stops one round, the agent still needs the next, and its tools.
+        with suppress(Exception):
             for conversation in agent.conversations():
                 if conversation.left == "end":
                     continue

@@ -1,15 +1,15 @@
 """Tools that say who you are, what concerns you, and what a baton says."""
 
 import os
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Annotated
 
 from pydantic import Field
 
-from handsoff.agents import desks, told
-from handsoff.agents.mcp.tool import Ref, own_seat, run, seat_for, tool
+from handsoff.agents import desks
+from handsoff.agents.mcp.tool import CARRIER, Ref, own_seat, run, seat_for, tool
 from handsoff.agents.news import News
+from handsoff.agents.told import Told
 from handsoff.client import identity, names
 from handsoff.client.operations import reading
 from handsoff.store.refusals import standing
@@ -21,17 +21,12 @@ _ROWS = 50
 
 
 async def _news(found: list[desks.Desk]) -> list[str]:
-    with ExitStack() as stack:
-        try:
-            memory = stack.enter_context(told.memory(own_seat().identity.session, wait=False))
-        except BlockingIOError:
-            memory = None  # A hook is telling the same news.
-        state = memory.read() if memory else told.Told()
-        news = News(found, state)
-        await run(news.gather(whole_court=True))
+    news = News(found, Told())
+    await run(news.gather(whole_court=True))
+    # A subagent shares this server, and must not use up its parent's mail. Hooks can tell them
+    # apart, so where there are hooks it is they that mark it as read.
+    if not CARRIER.get().conversation.hooked:
         await run(news.settle())
-        if memory:
-            memory.write(state)
     return news.lines
 
 

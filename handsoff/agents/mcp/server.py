@@ -37,7 +37,7 @@ def _text_of(arguments: dict[str, Any]) -> str:
         if name not in _NOT_TEXT and value and isinstance(value, str | list)
     }
     return "\n\n".join(
-        text if name == "baton" else f"{name}: {text}" for name, text in written.items()
+        text if name == "baton" else f"## {name}\n{text}" for name, text in written.items()
     )
 
 
