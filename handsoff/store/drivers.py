@@ -24,11 +24,15 @@ _SHARE = 0.4
 _LONGEST_WAIT_MS = 500
 
 
-def _packed(args: Args) -> tuple[bytes]:
+def _packed(command: Command) -> tuple[bytes]:
+    return (_pack(command.args) + (_pack(command.then) if command.then else b""),)
+
+
+def _pack(args: Args) -> bytes:
     name = args[0]
     if isinstance(name, str) and " " in name:
         args = (*name.split(), *args[1:])
-    return (hiredis.pack_command(args),)  # type: ignore[arg-type]
+    return hiredis.pack_command(args)  # type: ignore[arg-type]
 
 
 class _Pool:
@@ -76,7 +80,8 @@ class _Pools:
     def _settle(self, command: Command, connection: Any, error: BaseException) -> list[Any]:
         """After an error, the connections to close."""
         # A name that has moved to a new primary is followed only by connecting again.
-        if isinstance(error, ResponseError) and not isinstance(error, ReadOnlyError):
+        is_refusal = isinstance(error, ResponseError) and not isinstance(error, ReadOnlyError)
+        if is_refusal and not command.then:  # which would have its reply still to come
             self._pool(command).idle.append(connection)
             return []
         # What broke one connection to a server has most likely broken them all.
@@ -115,8 +120,10 @@ class Driver(_Pools):
         pool = self._pool(command)
         connection = pool.take()
         try:
-            connection.send_packed_command(_packed(command.args), check_health=False)
+            connection.send_packed_command(_packed(command), check_health=False)
             reply = connection.read_response()
+            if command.then:
+                reply = self._reply_or_error(connection)
             if command.waits:
                 reply = [reply, *(self._wait(connection, wait) for wait in command.waits)]
         except BaseException as error:
@@ -128,6 +135,9 @@ class Driver(_Pools):
 
     def _wait(self, connection: Any, wait: Args) -> Any:
         connection.send_command(*wait, self._wait_ms)
+        return self._reply_or_error(connection)
+
+    def _reply_or_error(self, connection: Any) -> Any:
         try:
             return connection.read_response()
         except ResponseError as error:
@@ -177,8 +187,10 @@ class AsyncDriver(_Pools):
         connection.socket_timeout = None
         try:
             async with asyncio.timeout(pool.timeout):
-                await connection.send_packed_command(_packed(command.args), check_health=False)
+                await connection.send_packed_command(_packed(command), check_health=False)
                 reply = await connection.read_response()
+                if command.then:
+                    reply = await self._reply_or_error(connection)
             if command.waits:
                 async with asyncio.timeout(pool.timeout):
                     reply = [reply, *[await self._wait(connection, one) for one in command.waits]]
@@ -191,6 +203,9 @@ class AsyncDriver(_Pools):
 
     async def _wait(self, connection: Any, wait: Args) -> Any:
         await connection.send_command(*wait, self._wait_ms)
+        return await self._reply_or_error(connection)
+
+    async def _reply_or_error(self, connection: Any) -> Any:
         try:
             return await connection.read_response()
         except ResponseError as error:

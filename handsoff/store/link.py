@@ -76,13 +76,16 @@ class Link:
 
     def run_script(self, name: str, workspace: str, call: bytes, body: bytes) -> Steps[bytes]:
         lua = script(name, shebang=self._shebang)
-        suffix = "" if lua.writes else "_RO"
-        rest = (2, *keys.declared(workspace), call, body)
         confirm = self._confirms and lua.writes and name not in _NEED_NO_COPY
         if confirm and time.monotonic() > self._facts_until:
             self._ready, self._facts_until = {}, time.monotonic() + _FACTS_SECONDS
-        by_sha = Command((f"EVALSHA{suffix}", lua.sha, *rest))
+        by_sha = Command(self.script_args(name, workspace, call, body))
         return bytes((yield from self._send(by_sha, confirm, lua.source)))
+
+    def script_args(self, name: str, workspace: str, call: bytes, body: bytes = b"") -> Args:
+        lua = script(name, shebang=self._shebang)
+        verb = "EVALSHA" if lua.writes else "EVALSHA_RO"
+        return (verb, lua.sha, 2, *keys.declared(workspace), call, body)
 
     def send(self, command: Command) -> Steps[Any]:
         """Every command is safe to repeat: it reads, or it carries a request id."""

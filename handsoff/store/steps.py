@@ -41,6 +41,8 @@ class Command(NamedTuple):
 
     The result is then a list: the reply, and each wait's answer or error.
     """
+    then: Args = ()
+    """A second command, sent in the same write. The result is its reply or its error."""
 
 
 class Pause(NamedTuple):

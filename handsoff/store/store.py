@@ -12,7 +12,7 @@ from handsoff.store import keys
 from handsoff.store.link import Link
 from handsoff.store.records import Reply
 from handsoff.store.refusals import error_for
-from handsoff.store.steps import Command, Steps
+from handsoff.store.steps import Args, Command, Steps
 
 
 def request_id() -> str:
@@ -30,10 +30,8 @@ class Store:
 
     def raw(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[bytes]:
         """Runs `lua/SCRIPT.lua`, whose header lists its arguments."""
-        call = {"act": script, "request": request_id(), **self.caller, **args}
-        # Lua has no use for null or for an empty list, and takes both as true.
-        sent = {name: value for name, value in call.items() if value or _is_zero(value)}
-        answer = yield from self.link.run_script(script, self.workspace, orjson.dumps(sent), body)
+        call = self._encode(script, args)
+        answer = yield from self.link.run_script(script, self.workspace, call, body)
         if answer.startswith(b'{"outcome":{"refused":"newer_format"'):
             self.accept(Reply.model_validate_json(answer), args)
         return answer
@@ -53,9 +51,27 @@ class Store:
 
     def block(self, cursors: Mapping[str, str], milliseconds: int) -> Steps[bool]:
         """Sleeps until one of the streams has an entry past its cursor, or the time is up."""
-        streams = (*cursors, *cursors.values())
-        read = Command(("XREAD", "COUNT", 1, "BLOCK", milliseconds, "STREAMS", *streams), True)
-        return bool((yield from self.link.send(read)))
+        return bool((yield from self.link.send(_blocking_read(cursors, milliseconds))))
+
+    def block_then(
+        self, cursors: Mapping[str, str], milliseconds: int, script: str, /, **args: Any
+    ) -> Steps[Reply | None]:
+        """Has the server run a script the moment the sleep ends, which saves a round trip.
+
+        It runs even if this process is suspended by then, so it must take nothing. None if it did
+        not go through; `call` then says why.
+        """
+        then = self.link.script_args(script, self.workspace, self._encode(script, args))
+        answer = yield from self.link.send(_blocking_read(cursors, milliseconds, then))
+        reply = Reply.model_validate_json(answer) if isinstance(answer, bytes) else None
+        return None if reply is None or reply.outcome.refused else reply
+
+    def _encode(self, script: str, args: Mapping[str, Any]) -> bytes:
+        call = {"act": script, "request": request_id(), **self.caller, **args}
+        # Lua has no use for null or for an empty list, and takes both as true.
+        return orjson.dumps(
+            {name: value for name, value in call.items() if value or type(value) is int}
+        )
 
     def key(self, name: str, *parts: str) -> str:
         return keys.key(self.workspace, name, *parts)
@@ -78,5 +94,7 @@ class Store:
             return None
 
 
-def _is_zero(value: object) -> bool:
-    return value == 0 and value is not False
+def _blocking_read(cursors: Mapping[str, str], milliseconds: int, then: Args = ()) -> Command:
+    streams = (*cursors, *cursors.values())
+    read = Command(("XREAD", "COUNT", 1, "BLOCK", milliseconds, "STREAMS", *streams), blocks=True)
+    return read._replace(then=then)

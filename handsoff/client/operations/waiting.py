@@ -67,22 +67,39 @@ def wait(
 
 def _until_found(context: Context, args: dict[str, Any], seconds: float) -> Steps[Reply | None]:
     stop_at = time.monotonic() + seconds
-    expected_by = None
+    expected_by, reply = None, None
     while True:
         block_ms = math.ceil(max(0, min(LONGEST_BLOCK_MS, (stop_at - time.monotonic()) * 1000)))
         try:
-            reply = yield from context.call(
-                "look", block_ms=block_ms, expected_by=expected_by, **args
-            )
+            if reply is None or not block_ms:
+                reply = yield from context.call(
+                    "look", block_ms=block_ms, expected_by=expected_by, **args
+                )
             outcome = reply.outcome
             if outcome.cursors is None:
                 return reply
-            expected_by = reply.now + outcome.block_ms + LATE_MS
-            if outcome.block_ms:
-                yield from context.store.block(outcome.cursors, outcome.block_ms)
-            elif not outcome.unsettled:
+            if not (outcome.block_ms or outcome.unsettled):
                 return None
+            sleep_ms = min(block_ms, outcome.block_ms)
+            expected_by, reply = reply.now + sleep_ms + LATE_MS, None
+            if sleep_ms and (args["catch"] or (context.outbox and context.outbox.has_writes())):
+                yield from context.store.block(outcome.cursors, sleep_ms)
+            elif sleep_ms:
+                late_at = time.time() + (sleep_ms + LATE_MS) / 1000
+                reply = yield from context.store.block_then(
+                    outcome.cursors,
+                    sleep_ms,
+                    "look",
+                    block_ms=block_ms,
+                    expected_by=expected_by,
+                    **args,
+                )
+                if time.time() > late_at:
+                    reply = None  # This process was suspended, and the answer is old.
+                elif reply and reply.outcome.cursors is None:
+                    return reply
         except Unreachable as error:
+            reply = None
             # A relay that was never reached is a mistake to report; one that went away may return.
             if expected_by is None or not block_ms or not error.is_passing:
                 raise
