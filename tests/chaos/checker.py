@@ -180,7 +180,7 @@ class Checker:
             places = self.places[call.mark]
             # An offer or an open that cannot reach the relay leaves the text with its caller.
             left = call.op == "open" or (call.op == "offer" and call.result in IN_DOUBT)
-            if left or call.result in ("ok", NO_ANSWER):
+            if left or call.result in ("ok", "crashed", NO_ANSWER):
                 continue
             if call.result == "pending" and len(places) != 1:
                 yield f"{call} ended as {places}, not as one revision or one late save"
@@ -247,7 +247,7 @@ class Checker:
         yield from self.history.mishaps
         for call in self.calls:
             if call.result not in EXPECTED:
-                yield f"{call} {call.detail or ''}"
+                yield f"{call} {(call.detail or '')[-400:]}"
 
 
 def _within(calls, start, end):

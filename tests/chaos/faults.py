@@ -38,11 +38,6 @@ def _heard(world, result):
     return sum(count for (_, heard), count in world.journals.results.items() if heard == result)
 
 
-def _append_only_file(server):
-    files = server.folder.glob("appendonlydir/*.incr.aof")
-    return max(files, key=lambda file: int(file.name.split(".")[2]))
-
-
 @fault("client")
 def carrier_killed(world, random):
     yield from _killed(random.choice(world.carriers))
@@ -142,7 +137,7 @@ def disk_full(world, random):
     """A limit on the size of the server's files. It dies of the write that does not fit."""
     server = world.server
     server.kill()
-    sizes = [file.stat().st_size for file in (_append_only_file(server), server.folder / "log")]
+    sizes = [file.stat().st_size for file in (server.append_only_file, server.folder / "log")]
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     # The server inherits the limit, and this process writes no file meanwhile.
     resource.setrlimit(
@@ -164,7 +159,7 @@ def disk_full(world, random):
 def torn_tail(world, random):
     """The start of one more write, as a power cut leaves it: here, part of the last one again."""
     world.server.kill()
-    file = _append_only_file(world.server)
+    file = world.server.append_only_file
     written = file.read_bytes()
     last = written[written.rfind(_MULTI) :].partition(b"EXEC\r\n")[0]
     can_tear = last.startswith(_MULTI) and written.endswith(b"\r\n")

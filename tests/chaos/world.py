@@ -17,7 +17,41 @@ from handsoff.errors import HandsoffError
 from tests.chaos import clients
 from tests.chaos.history import Journals, Stored
 from tests.chaos.proxy import Proxy
-from tests.support.servers import REPOSITORY, Server
+from tests.support.servers import REPOSITORY, Server, server_binary
+
+
+class MendedServer(Server):
+    """Has a torn tail cut off before it starts.
+
+    Left to itself, a server cuts back only to the last whole command. That leaves a MULTI open in
+    the file, and the start after that applies half a script.
+    """
+
+    def __init__(self):
+        # Rewrites come early, so that kills fall into them too.
+        super().__init__(
+            aof_load_truncated="no",
+            auto_aof_rewrite_min_size="16mb",
+            auto_aof_rewrite_percentage=50,
+        )
+
+    @property
+    def append_only_file(self):
+        files = self.folder.glob("appendonlydir/*.incr.aof")
+        return max(files, key=lambda file: int(file.name.split(".")[2]), default=None)
+
+    def start(self):
+        if file := self.append_only_file:
+            # The server's binary is its own checker when it is called by this name.
+            name = server_binary().name.replace("server", "check-aof")
+            subprocess.run(
+                [name, "--fix", file],
+                executable=server_binary(),
+                input=b"y\n",
+                capture_output=True,
+                check=True,
+            )
+        super().start()
 
 
 class Machine:
@@ -79,8 +113,7 @@ class World(ExitStack):
             shutil.copytree(Path(package.__file__).parent, folder / "code" / package.__name__)
 
     def start(self):
-        # Small, so that kills fall into rewrites of the append-only file too.
-        self.server = Server(auto_aof_rewrite_min_size="16mb", auto_aof_rewrite_percentage=50)
+        self.server = MendedServer()
         self.callback(self.server.close)
         self.machines = [Machine(self.folder / name, self.server, self._seed) for name in "ab"]
         for machine in self.machines:
