@@ -6,6 +6,7 @@ import signal
 import sys
 from functools import cache
 from importlib import import_module
+from itertools import takewhile
 from typing import Annotated, Any
 
 import typer
@@ -137,5 +138,5 @@ def main(argv: list[str]) -> int:
     finally:
         if sys.stdout:
             sys.stdout.flush()
-    output.refuse(failure, as_json="--json" in argv)
+    output.refuse(failure, as_json="--json" in takewhile(lambda word: word != "--", argv))
     return failure.exit_code

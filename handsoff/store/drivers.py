@@ -32,7 +32,7 @@ def _pack(args: Args) -> bytes:
     name = args[0]
     if isinstance(name, str) and " " in name:
         args = (*name.split(), *args[1:])
-    return hiredis.pack_command(args)  # type: ignore[arg-type]
+    return bytes(hiredis.pack_command(args))  # type: ignore[arg-type]
 
 
 class _Pool:
