@@ -11,16 +11,28 @@ from collections.abc import Iterator
 from handsoff.baton.checks import values
 from handsoff.baton.patterns import lazy
 
-_STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred")
-_TRANSLATED = ("密码", "密碼", "密钥", "パスワード", "비밀번호", "Пароль", "пароль")
+_STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "senha")
+_TRANSLATED = {
+    word: english
+    for english, words in {
+        "password": "密码 密碼 密钥 口令 パスワード 비밀번호 비번 Пароль пароль "
+        "Contraseña contraseña",
+        "token": "令牌 トークン 토큰 Токен токен",
+        "key": "金鑰 キー 키 Ключ ключ",
+    }.items()
+    for word in words.split()
+}
+_TELLTALES = [(max(word), word) for word in _TRANSLATED]  # one character is quicker to find
+_ENGLISH = _TRANSLATED | dict.fromkeys(("senha", "passwort", "passe"), "password")
 
 # The word ends here, or a camelCase name goes on.
 _KEYWORD = re.compile(
-    r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secrets?|tokens?|keys?|auth|cred(?:ential)?s?)"
+    r"(?i:pass(?:wor[dt]|wd|phrase|code|(?<=de pass)e)?|pwd?|secrets?|tokens?|keys?|auth"
+    r"|cred(?:ential)?s?|senha)"
     r"(?:(?<=[a-z])(?![a-z])|(?![A-Za-z]))"
     # Most mentions are prose that runs on, and need no closer look.
     r"(?!(?: --)? (?!(?:is|was|for|of|on|in|to|set|changed|reset|value) )[a-z]{1,11}[.,]?\s)"
-    r"|密[码碼钥]|パスワード|비밀번호|[Пп]ароль"
+    f"|{'|'.join(_TRANSLATED)}"
 )
 _GIVEN = lazy(
     r"""
@@ -30,16 +42,17 @@ _GIVEN = lazy(
             [ \t]*+ : [ ]?(?:str|string|String|SecretStr)[ ]?=
           | \r?\n[ \t]*+ value:
           | ,?[ ]*+ "?value"?[ ]?[:=]
-          | [ \t]*+ (?: := | => | \?= | =(?!=) | :(?!:) | ： | \| )
+          | [ \t]*+ (?: (?:\|\||\?\?)(?=[ ]?["']) | := | => | \?= | =(?!=) | :(?!:) | ： | \| )
             (?: \*{0,2}[ \t]*+ (?:[|>]-?)? (?:\r?\n[ \t]*+ (?:```\w{0,9})?){1,3}   # alone, below
                 (?=[^\s:=]++={0,2}\r?(?![^\n])) )?
           | >(?=[^<\n]{1,200}</)
           | (?<=["']),[ ]?(?=["'][^"'\n]{1,200}["']\))
         )
       | (?P<stated>
-            (?:[ ]\([^()\n]{1,30}\) | [ ](?:for|of|on|in|to)(?:[ ][\w.@`-]{1,30}){1,4}?)?
+            (?: [ ]\([^()\n]{1,30}\) | [ ]\[[^\]\n]{1,30}\] | [ ]API
+              | [ ](?:for|of|on|in|to|от|для)(?:[ ][\w.@`-]{1,30}){1,4}? )?
             (?: \*{0,2}[ ]?[:=] | [ ](?:is|was)(?:[ ]now|[ ]set[ ]to)?:?(?=[ ])
-              | [ ](?:(?:set|changed|reset)[ ])?to(?=[ ]) | [是为は] )
+              | [ ](?:(?:set|changed|reset)[ ])?to(?=[ ]) | [是为は는은] )
         )
       | (?P<dash> [ ](?:->|→|--?|[–—])(?=[ ]) )
       | (?=[ \t])
@@ -69,6 +82,7 @@ _NOT_SECRET = lazy(
 )
 _TABLE_RULE = lazy(r"\n[ |:]{0,8}+-[ |:-]++\r?((?:\n[^\n|]*+\|[^\n]*+)++)")
 _SECRET_COLUMNS = ("password", "passphrase", "secret", "token", "api key", "api_key")
+_AFTER_USER = lazy(r"[\w.@+-]++[:/](.+)")
 
 
 def find_assignment(text: str, lowered: str) -> int | None:
@@ -82,7 +96,7 @@ def find_assignment(text: str, lowered: str) -> int | None:
 
 def _mentions(text: str, lowered: str) -> Iterator[int]:
     # A dash or an emoji here and there is no reason to look for words of other scripts.
-    foreign = [] if text.isascii() else [stem for stem in _TRANSLATED if stem[-1] in text]
+    foreign = [] if text.isascii() else [stem for rare, stem in _TELLTALES if rare in text]
     for stems, haystack in ((_STEMS, lowered), (foreign, text)):
         for stem in stems:
             start = haystack.find(stem)
@@ -96,10 +110,15 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
     if len(value) < 6 or (given["assigned"] is None and value.isalpha() and len(value) < 12):
         return False
     value = value.rstrip("\\") if given["quote"] else _VALUE_END().sub("", value)
+    word, start = keyword[0].lower(), keyword.start()
+    word = _ENGLISH.get(word, word)
+    before = keyword.string[max(0, start - 24) : start]
+    if given["assigned"] and (word.startswith("cred") or before.endswith("/")):
+        pair = _AFTER_USER().match(value)
+        if pair and values.is_made_up(pair[1]):
+            return True
     if values.is_pointer(value):
         return False
-    word, start = keyword[0].lower(), keyword.start()
-    before = keyword.string[max(0, start - 24) : start]
     if _ABOUT_A_SECRET().search(given["suffix"]) or _NOT_SECRET().search(before.lower() + word):
         return False
 
@@ -107,9 +126,12 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
     is_flag = prefix.startswith("-") and not value.startswith("-") and not given["closer"]
     sign = (given["assigned"] or "").strip("* \t\r\n`") or ("flag" if is_flag else "")
     is_variable = keyword[0].isupper() and bool(prefix or given["suffix"] or sign == "=")
-    is_password = word.startswith(("pass", "pw")) or not word.isascii()
+    is_password = word.startswith(("pass", "pw"))
     if word == "pass":
         sure = prefix.endswith(("_", ".", "require")) or is_flag or (is_variable and sign == "=")
+        # `Pass:` is a password only as a label of its own, and not in `Second pass:`.
+        after_word = before.removesuffix(" ")[-1:].isalpha()
+        sure = sure or (bool(sign) and not after_word and values.is_made_up(value))
     elif word == "key":
         sure = bool(_SECRET_KEY().search(before.lower()))
     else:
@@ -120,10 +142,13 @@ def _leaks(keyword: re.Match[str], given: re.Match[str]) -> bool:
         return spoken and "=" in sign and value.isascii() and not values.is_stand_in(value)
     if not sure or given["suffix"]:
         named = is_variable or sure or values.has_both_cases(value)
-        return bool(sign) and named and values.is_random(value)
+        is_given = bool(sign) or (given["stated"] or "").startswith(" API")
+        return is_given and named and values.is_random(value)
     quoted = given["quote"] in ("'", '"')
     if not sign:
         if is_password and (given["stated"] or quoted) and _is_password_like(value, 7):
+            return True
+        if is_password and not value.islower() and values.is_made_up(value):
             return True
         # After a bare mention, hexadecimal is a commit more often than a secret.
         plain = bool(given["stated"] or given["dash"] or is_variable) and len(value) >= 20
@@ -157,8 +182,11 @@ def _is_password_like(value: str, shortest: int) -> bool:
 def _find_in_column(text: str, lowered: str) -> int | None:
     """A table with a column headed Password, Token or the like."""
     for table in _TABLE_RULE().finditer(lowered):
-        head = lowered[lowered.rfind("\n", 0, table.start()) + 1 : table.start()]
-        names = [cell.strip(" `*\r") for cell in head.split("|")]
+        head = text[lowered.rfind("\n", 0, table.start()) + 1 : table.start()].lower()
+        names = [cell.partition("(")[0].strip(" `*\r") for cell in head.split("|")]
+        names = [_ENGLISH.get(name, name) for name in names]
+        if not any(name in _SECRET_COLUMNS for name in names):
+            continue
         offset = table.start(1) + 1
         for row in text[offset : table.end(1)].split("\n"):
             for name, cell in zip(names, row.split("|"), strict=False):

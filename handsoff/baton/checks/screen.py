@@ -41,7 +41,8 @@ class Finding(NamedTuple):
 def scan(text: str) -> Finding | None:
     """The first check that the text fails, and where."""
     text = text.replace("\xa0", " ")
-    lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
+    narrow = text if text.isascii() else text.replace("：", ":").encode("ascii", "replace").decode()
+    lowered = narrow.lower()
     found = find_secret(text, lowered) or find_transcript(text, lowered) or find_control(text)
     return Finding(*found) if found else None
 

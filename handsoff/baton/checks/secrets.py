@@ -30,15 +30,24 @@ _BEARER = lazy(r"bearer[ :]++`?([\w+/=.~|-]{12,200}+)")
 _COOKIE = lazy(r"""cookie[\\"'*]{0,3}+:([^\n]{1,1000}+)""")
 _COOKIE_VALUE = lazy(r"(?i:sess|sid|auth|token|jwt)[\w.-]{0,30}+=([\w%+/=.-]{16,200}+)")
 _SQL_PASSWORD = lazy(r"identified (?:with \w{1,40} )?by ['\"]([^'\"\n]{4,200})")
-_SHORT_FLAG = re.compile(r"-(?<=[ \t]-)(?:[pua]|-user[ =])")
+_SHORT_FLAG = re.compile(r"-(?<=[ \t]-)(?:[puaPS]|-user[ =]|-password-stdin)")
+_COMMAND_WORDS = ("sql", "mariadb", "sshpass", " login", "mongo", "echo ", "-cli", "curl")
 _ARGUMENT = r"""["']?([^\s"'`]{4,200})"""
 _COMMAND = lazy(
     r"\b(?:(?:mysql\w{0,8}|mariadb)\b[^\n|;&`]{0,200}? -p"
     r"|(?:sshpass|(?:docker|podman|az) login|mongo\w{0,8})\b[^\n|;&`]{0,200}? -p ?"
+    r"|sqlcmd\b[^\n|;&`]{0,200}? -P ?"
+    r"|echo (?=\S{4,200}+ ?\| ?(?:sudo -S|[^\n|;&`]{0,200}? --password-stdin))"
     r"|(?:redis|valkey)-cli\b[^\n|;&`]{0,200}? -a "
     r"""|curl\b(?:[^\n|;&`]|(?<=\\)\n){0,300}? (?:-u ?|--user[ =])["']?[^\s:]{0,100}+:)"""
     + _ARGUMENT
 )
+_SPACED_SLASH = re.compile(r"/ (?<= / )")
+_AFTER_SLASH = lazy(r" / `?([!-+\-/-_a-~]{8,64}?)(?=[\s`,.)|]|\*\*|\Z)")
+_LOGIN_LABEL = lazy(
+    r"(?:log ?in|sign.?in|cred(?:ential)?s|pass(?:word)?)\b[^\n/]{0,24}[ `][\w.@+-]++`?\Z"
+)
+_MAIL_ADDRESS = lazy(r"@[\w.-]++`?\Z")
 
 
 def find_secret(text: str, lowered: str) -> tuple[str, int] | None:
@@ -88,10 +97,23 @@ def _in_header(text: str, lowered: str) -> int | None:
 
 def _in_command(text: str, lowered: str) -> int | None:
     # Flags differ by case (`mysql -P` is a port), so commands are read as they were typed.
-    commands = list(_COMMAND().finditer(text)) if _SHORT_FLAG.search(text) else []
+    likely = _SHORT_FLAG.search(text) and any(word in text for word in _COMMAND_WORDS)
+    commands = list(_COMMAND().finditer(text)) if likely else []
     if "identified" in lowered:
         commands += _SQL_PASSWORD().finditer(lowered)
     return next((found.start() for found in commands if _is_password(_value(text, found))), None)
+
+
+def _in_login(text: str, lowered: str) -> int | None:
+    """A user and a password with a slash between them."""
+    for pair in _AFTER_SLASH().finditer(text) if _SPACED_SLASH.search(text) else ():
+        if values.is_made_up(pair[1]):
+            before = lowered[max(0, pair.start() - 100) : pair.start()]
+            # After an address alone, a name in lower case may be somebody's account.
+            mailed = _MAIL_ADDRESS().search(before) and not pair[1].islower()
+            if mailed or _LOGIN_LABEL().search(before):
+                return pair.start()
+    return None
 
 
 def _value(text: str, match: re.Match[str]) -> str:
@@ -110,4 +132,5 @@ _CHECKS = (
     ("secret-header", _in_header),
     ("secret-command", _in_command),
     ("secret-assignment", find_assignment),
+    ("secret-assignment", _in_login),
 )

@@ -7,16 +7,21 @@ from handsoff.baton.patterns import lazy
 # These read lowered text, in which every character beyond ASCII (an emoji, say) is a `?`.
 _LEAD = r"\n(?P<lead>[^a-z\n]{0,40}+(?:(?:t(?=\d)|[ap]m\b|z\b)[^a-z\n]{0,20}+){0,2}+)"
 _LABEL_END = (
-    r"(?: \([^()\n]{0,40}+\))?(?: said)?"
+    r"(?: \([^()\n]{0,40}+\))?(?: said| responded)?"
     r"(?:[*_]{0,2}+ ?:|(?P<alone>[*_ ]*+\r?(?![^\n]))|\]|\|?>)"
 )
 _MODELS = (
-    r"assistant|ai(?: assistant)?|claude(?: code)?|chatgpt|gpt(?:-[\w.]{1,8})?"
+    r"assistant|ass?istente?|ai(?: assistant)?|chatgpt|gpt(?:-[\w.]{1,8})?|grok|deepseek"
+    r"|claude(?: code| (?:opus|sonnet|haiku)(?: [\d.]{1,4})?)?"
     r"|codex|gemini|copilot|github copilot|cursor|model|bot|agent"
 )
-_MAYBE_MODEL_TURN = re.compile(rf"\n[^a-z\n]*+(?:{_MODELS}|t\d|am\b|pm\b|z\b)")
+_MAYBE_MODEL_TURN = re.compile(
+    rf"\n[^a-z\n]*+(?:(?:{_MODELS})(?=[^a-z ]| [^a-z]| said| responded|\Z)|t\d|am\b|pm\b|z\b)"
+)
 _MODEL_TURN = lazy(f"{_LEAD}(?P<role>{_MODELS}){_LABEL_END}")
-_PERSON_TURN = lazy(_LEAD + r"(?P<role>user|human|you|me)" + _LABEL_END)
+_PERSON_TURN = lazy(
+    _LEAD + r"(?P<role>user|human|you|me|usu[a?]rio|utilisateur|benutzer)" + _LABEL_END
+)
 _LIST_ITEM = lazy(r"\s*(?:[-*+|]|\d+[.)]) ")
 
 _ROLE_FIELD = r"""(?:role|type|speaker|sender|from)\\?["']? ?[:=] ?\\?["']?"""
@@ -25,12 +30,20 @@ _PERSON_RECORD = lazy(rf"(?:{_ROLE_FIELD}|{_CHAT_MARK})(?:user|human)\b")
 _MODEL_RECORD = lazy(rf"(?:{_ROLE_FIELD}|{_CHAT_MARK})assistant\b|\"role\": ?\"model\"")
 _MESSAGE_BODY = lazy(rf"""(?:content|text|parts|message)\\?["']? ?[:=]|{_CHAT_MARK}""")
 
-_TRANSLATED_MODELS = ("助手", "アシスタント", "어시스턴트", "Ассистент")
+_TRANSLATED_PEOPLE = ("用户", "用戶", "ユーザー", "사용자", "Пользователь")
 _TRANSLATED_TURN = r"(?m)^[ \t>*#-]{{0,8}}+(?:{})\*{{0,2}} ?[:：]"
-_TRANSLATED_MODEL = lazy(_TRANSLATED_TURN.format("|".join(_TRANSLATED_MODELS)))
-_TRANSLATED_PERSON = lazy(_TRANSLATED_TURN.format("用户|用戶|ユーザー|사용자|Пользователь"))
+_TRANSLATED_PERSON = lazy(_TRANSLATED_TURN.format("|".join(_TRANSLATED_PEOPLE)))
+# As in English, a model's name in a list item shares out a job.
+_TRANSLATED_MODEL = lazy(
+    _TRANSLATED_TURN.format(
+        "助手|アシスタント|어시스턴트|Ассистент"
+        r"|(?<![-*] )(?<![-*] \*\*)(?:Assistant|AI|Claude|ChatGPT|Codex|Gemini)"
+    )
+)
 _SCREEN_REPLY = lazy(r"(?m)^ {0,4}(?:⏺|● (?=\w+\())")
 _SCREEN_OTHER = lazy(r"(?m)^ {0,8}(?:[>❯] |⎿)")
+# Other agents mark replies with what also serves as a bullet, so the prompt must be just above.
+_SCREEN_EXCHANGE = lazy(r"(?m)^ {0,4}(?:› .++\n\s{0,9}+•|(?:│ {1,2})?> .++\n(?:╰.*+)?\s{0,9}+✦) ")
 
 
 def find_transcript(text: str, lowered: str) -> tuple[str, int] | None:
@@ -43,7 +56,7 @@ def find_transcript(text: str, lowered: str) -> tuple[str, int] | None:
             return "transcript-messages", offset
     if text.isascii():
         return None
-    if any(role[0] in text for role in _TRANSLATED_MODELS):
+    if any(role[0] in text and role in text for role in _TRANSLATED_PEOPLE):
         offset = _both(_TRANSLATED_PERSON(), _TRANSLATED_MODEL(), text)
         if offset is not None:
             return "transcript-roles", offset
@@ -51,6 +64,8 @@ def find_transcript(text: str, lowered: str) -> tuple[str, int] | None:
         offset = _both(_SCREEN_REPLY(), _SCREEN_OTHER(), text)
         if offset is not None:
             return "transcript-screen", offset
+    if ("›" in text or "✦" in text) and (exchange := _SCREEN_EXCHANGE().search(text)):
+        return "transcript-screen", exchange.start()
     return None
 
 

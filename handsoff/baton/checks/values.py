@@ -32,7 +32,9 @@ _DUMMY = lazy(
     r"|change.?(?:me|it|this)|replace|your|unused|unset|none|null|todo|tbd|insecure|hidden|masked)"
     r"(?![a-z])"
     r"|^(?:1password|argon2(?:id)?|pbkdf2|(?:scram-)?sha-?\d+|base64|oauth2|auth0|[hre]s256"
-    r"|ed25519|aes-?\d+|bcrypt|md5|2fa|utf-?8|min|max)(?:-[a-z0-9-]*)?$"
+    r"|ed25519|aes-?\d+|bcrypt|md5|2fa|utf-?8|min|max|wpa\d|e2e|varchar\d+)"
+    r"(?:[-+][a-z0-9-]*)?$|^(?:min|max)\d+char"
+    r"|^(?:see|from|ask|generate|tu|sua?|seu|votre|deine?)(?:[_-]1?[a-z]+){1,3}$"
     r"|^(?:x+|0+|\*+|required|optional|disabled|undefined|string|true|false|postgres"
     r"|\d{4}-\d\d-\d\d.*|\d+[+-]?-?(?:char|bit|byte|digit|day|hour|min|token)\w*)$"
 )
@@ -43,6 +45,7 @@ _GENERIC = lazy(
 _SWITCH = lazy(
     r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])|[!@$^&*](?=\w)"
 )
+_MADE_UP = lazy(r"[A-Za-z][a-z]{2,}+[@#!$_.]?\d{2,}+[!@#$%^&*]*|(?=.*\d)\w++[!@#$%^&][\w!@#$%^&*]*")
 _WORD = lazy(r"[A-Z]?[a-z]{0,2}[aeiou][a-z]+")
 
 
@@ -53,6 +56,11 @@ def is_random(value: str) -> bool:
     switches = len(_SWITCH().findall(value))
     in_words = sum(len(word) for word in _WORD().findall(value) if len(word) > 3)
     return switches >= max(4, min(len(value), 64) // 6) and in_words < 0.6 * len(value)
+
+
+def is_made_up(value: str) -> bool:
+    """A word with a number or a symbol, as people make up passwords and nobody names code."""
+    return len(value) >= 8 and bool(_MADE_UP().fullmatch(value)) and not is_stand_in(value)
 
 
 def is_pointer(value: str) -> bool:

@@ -24,6 +24,7 @@ _SHAPES = {
         r"sk-[A-Za-z0-9]{20}",
         r"(?:hf|gsk|r8)_[A-Za-z0-9]{30}",
         r"(?:xai|pplx)-[A-Za-z0-9]{40}",
+        r"nvapi-[\w-]{60}",
     ),
     "jwt": (r"eyJ[\w-]{8,400}+\.[\w-]{2,8000}+\.[\w-]{8}",),
     "private-key": (
@@ -42,6 +43,13 @@ _SHAPES = {
         r"dapi[a-f0-9]{32}",
         r"ATATT3[\w-]{30}",
         r"tskey-[a-z]+-[\w-]{20}",
+        r"re_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}",
+        r"tvly-(?:dev-|prod-)?[A-Za-z0-9]{30}",
+        r"(?:figd|pcsk|pscale_(?:pw|tkn))_[\w-]{40}",
+        r"lsv2_(?:pt|sk)_[a-f0-9]{32}",
+        r"dp\.(?:st|pt|sa)\.(?:[\w-]{1,35}\.)?[A-Za-z0-9]{40}",
+        r"PMAK-[a-f0-9]{24}-[a-f0-9]{34}",
+        r"ops_eyJ\w{40}",
         r"(?:bot)?\d{8,10}:AA[\w-]{33}",
     ),
 }
@@ -59,6 +67,7 @@ _RULES = [f"secret-{name}" for name in (*_SHAPES, "model-key")]
 _TOKEN_BYTES = (string.ascii_letters + string.digits + "_-.:~").encode()
 _RUNS = bytes(ord("x") if byte in _TOKEN_BYTES else ord(" ") for byte in range(256))
 _SHORTEST = b"x" * 20
+_IN_NAMES = string.ascii_lowercase + "_-.:~"
 
 
 def find_vendor_token(text: str) -> tuple[str, int] | None:
@@ -67,7 +76,9 @@ def find_vendor_token(text: str) -> tuple[str, int] | None:
     start = runs.find(_SHORTEST)
     while start >= 0:
         end = runs.find(b" ", start)
-        for token in _TOKEN().finditer(text, start, end):
+        # Most runs are names in lower case, and no token is without a digit or a capital.
+        is_name = not text[start:end].strip(_IN_NAMES)
+        for token in () if is_name else _TOKEN().finditer(text, start, end):
             if _is_real(token):
                 return _RULES[(token.lastindex or 1) - 1], token.start()
         start = runs.find(_SHORTEST, end)

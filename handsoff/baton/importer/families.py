@@ -1,7 +1,10 @@
 """What a heading means, in English, Chinese, Japanese, Korean, Russian and four Western tongues."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
+
+from handsoff.baton.patterns import lazy
 
 
 class Family(NamedTuple):
@@ -51,22 +54,38 @@ _RULES = (
     (
         TRAPS,
         r"^(what )?not to\b|^(do not|don t|never|avoid)\b|(things|what) to avoid|critical "
-        r"(context|reminder|note|rule|info)|important (note|context|reminder|rule)|^important$",
+        r"(context|reminder|note|rule|info)|important (note|context|reminder|rule)|^important$|"
+        r"(things|what) not to|^don ?ts$|^out of scope$|^non goals|чего не|не делать|"
+        r"(qu[eé]|que) n[oã]o? (hacer|fazer)|ne pas faire|nicht tun",
         "不要做|やってはいけない|하지 말",
+    ),
+    # What is settled must not pass for a step, or it is done twice.
+    (
+        DONE,
+        r"^(completed|finished|resolved|fixed|closed|answered|done) (\w+ )?(to ?dos?|tasks|"
+        r"questions|issues|blockers|action items|follow ?ups|next steps)$|"
+        r"^(выполненные|реш[её]нные|закрытые) \w+$",
+        "^(?:已完成的|已解[决決]的?|完了した|(?:完了|解決)済みの?|완료된 |해결된 ).{0,4}$",
     ),
     (
         NEXT,
         r"next\b(?! js)|action items?|immediate (action|step|task|priorit)|first "
         r"(step|action|task|thing)s?\b|what to do|do (this|now|first)|your (task|job|mission)|"
         r"следующ|дальнейш|что дальше|что с?делать|pr[oó]xim[oa]s?\b|siguientes?\b|"
-        r"prochaines?\b|nächste|prossim",
-        "下一步|下一阶段|下一个|下次|下步|接下来|接下來|后续|後續|次の|次に|次回|次ステップ|ネクスト|다음",
+        r"prochaines?\b|nächste|prossim|from here|way forward|qu[eé] sigue|a seguir$|la suite|"
+        r"que (eu )?(fazer|faria|hacer|faire)|wie (es )?weiter|wie geht es weiter",
+        "下一步|下一阶段|下一个|下次|下步|接下来|接下來|后续|後續|次の|次に|次回|次ステップ|ネクスト|다음|"
+        "これから|앞으로",
     ),
     (
         ISSUES,
         r"(known|open|current|outstanding|unresolved|remaining) (issue|bug|problem|gap|limit|risk)|"
-        r"not working|broken|doesn t work|известные|problemas? conh?oc|problèmes connus|bekannte",
-        "已知问题|已知問題|既知の|알려진",
+        r"not working|broken|doesn t work|известные|problemas? conh?oc|problèmes connus|bekannte|"
+        r"limitations?\b|tech(nical)? debt|(открытые|текущие) проблемы|offene probleme|"
+        # What is unproven must not pass for evidence.
+        r"^(un|not (yet )?)(verified|tested|validated)|^needs? (verif|test|validat)|^to verify|"
+        r"^failing|не ?проверен|sin (verificar|probar)|não (verificad|testad)|non (vérifié|testé)",
+        "未验证|未驗證|未测试|未測試|待验证|未検証|미검증|已知问题|已知問題|已知限制|既知の|알려진",
     ),
     (
         REMAINING,
@@ -75,9 +94,11 @@ _RULES = (
         r"unfinished|incomplete|not (yet )?(done|started|implemented|finished|complete)|"
         r"open (item|task|work|thread|loop)|follow ?ups?\b|priorities|still (open|needed|to)|"
         r"needs? (to be|doing)|loose ends|остал[оа]сь|оставш|не сделано|задачи|pendi?entes?|"
-        r"pendências|falta|à faire|reste|offene (punkte|aufgaben)|da fare",
+        r"pendências|falta|à faire|reste|offene (punkte|aufgaben)|da fare|zu tun|noch offen|"
+        r"por (hacer|fazer)|(нужно|надо) с?делать",
         "待办|待辦|待开发|待完成|待处理|未完成|剩余|剩餘|遗留|残存|残り|残タスク|残作業|残課題|未完了|"
-        "未着手|未実装|やること|引き継ぎタスク|てほしい|남은|할 일|미완료",
+        "未着手|未実装|やること|引き継ぎタスク|てほしい|남은|할 일|미완료|"
+        "해야 ?할|还差|還差|还没做|待做",
     ),
     (
         RESUME,
@@ -106,7 +127,9 @@ _RULES = (
         r"footgun|landmine|sharp edge|quirk|blockers?\b|blocked|blocking|constraints?\b|guardrail|"
         r"(hard|ground) rules|invariants|reminders|грабли|подводные|риск|блокер|важно|"
         r"ограничен|riesgo|riscos?\b|cuidado|armadilha|advertencia|bloque[oi]|pièges?|risques?|"
-        r"risiken|fallstrick|achtung|stolper",
+        r"risiken|fallstrick|achtung|stolper|heads up|keep in mind|(things|good) to know|careful\b|"
+        r"(be)?achten|vorsicht|points? d attention|vigilance|ojo\b|atenci[oó]n|atenção|осторожно",
+        "踩过|踩過|踩雷|気を[つ付]け|유의|"
         "故障排查|注意|风险|風險|坑|阻塞|警告|约束|禁止|留意|落とし穴|ハマ|リスク|ブロッカー|制約|주의|함정|위험|블로커",
     ),
     (
@@ -127,8 +150,8 @@ _RULES = (
         r"evidence|verif(y|ied|ication)|validat(ion|ed)|^tests?$|^testing\b|tested|proof|"
         r"tests? (result|status|count|baseline|run|coverage|suite|execution|command)|how to test|"
         r"^(checks|results|metrics|stats|benchmarks?|measurements)\b|провер|тесты|v[eé]rifica|"
-        r"valida[cç]|pruebas|testes\b",
-        "验证|驗證|测试|測試|検証|テスト|動作確認|검증|테스트",
+        r"valida[cç]|pruebas|testes\b|commands run|c[oó]mo (probar|testar)",
+        "验收结果|驗收結果|確認済|확인 방법|验证|驗證|测试|測試|検証|テスト|動作確認|검증|테스트",
     ),
     (
         FILES,
@@ -148,7 +171,7 @@ _RULES = (
         STATE,
         r"true now|state\b|status|current(ly)?\b|where (things|we|it|i)\b|progress|snapshot|wip\b|"
         r"in flight|situation|s working|what works|left off|^now$|tl ?dr|состояни|статус|текущ|"
-        r"estado|situa[cç]|état|stand\b|stato",
+        r"estado|situa[cç]|état|stand\b|stato|d?[oó]nde (estamos|paramos)|où (on )?en|где мы",
         "状态|狀態|现状|現狀|当前|目前|进度|进展|現状|現在|状態|状況|進捗|ステータス|현재|상태|현황|진행",
     ),
     (
@@ -166,7 +189,7 @@ _RULES = (
         "目标|目標|概况|概述|概要|背景|目的|摘要|总结|简介|목표|개요|배경|요약|목적",
     ),
 )
-_PATTERNS = [(family, re.compile(rf"\b(?:{words})|{cjk}")) for family, words, cjk in _RULES]
+_PATTERNS = [(family, re.compile(rf"\b(?:{words})"), lazy(cjk)) for family, words, cjk in _RULES]
 _NUMBERING = re.compile(r"^(?:\d+ )+")
 _ASIDE = re.compile(r"\(.*?\)|（.*?）")
 
@@ -177,15 +200,19 @@ def words_of(heading: str) -> str:
     return _NUMBERING.sub("", words)
 
 
+@lru_cache(maxsize=256)
 def family_of(heading: str) -> Family | None:
     """The family that a heading names. An aside in brackets counts only if the rest names none."""
     whole = words_of(heading)
-    if _PATTERNS[0][1].search(whole):
-        return HISTORY
-    for words in dict.fromkeys((words_of(_ASIDE.sub(" ", heading[:200])), whole)):
-        for family, pattern in _PATTERNS:
-            if pattern.search(words):
-                return family
+    named = _first_rule(whole)
+    bare = words_of(_ASIDE.sub(" ", heading[:200]))
+    return named if named is HISTORY or bare == whole else _first_rule(bare) or named
+
+
+def _first_rule(words: str) -> Family | None:
+    for family, spaced, unspaced in _PATTERNS:
+        if spaced.search(words) or (not words.isascii() and unspaced().search(words)):
+            return family
     return None
 
 

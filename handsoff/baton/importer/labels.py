@@ -19,7 +19,8 @@ from handsoff.baton.markdown import BULLET
 
 _LABEL = re.compile(
     rf"(?P<item>{BULLET})?+(?:[^\w\s*`\[>|] ?){{0,3}}"
-    r"(?:\*\*(?P<bold>[^*]{2,60})\*\*[:：]?|(?P<plain>[^:：`*.|]{2,50})(?:[:：](?!//)|$))(?P<rest>.*)"
+    r"(?:(?P<mark>\*\*?)(?P<bold>[^*]{2,60})(?P=mark)[:：]?"
+    r"|(?P<plain>[^:：`*.|]{2,50})(?:[:：](?!//)|$))(?P<rest>.*)"
 )
 
 

@@ -15,7 +15,8 @@ from handsoff.baton.markdown import BULLET
 
 _OPEN_BOX = re.compile(rf"[ \t]*+{BULLET}(?:\[ \]|⬜|☐)")
 _SAYS_NEXT = re.compile(
-    r"(?i)(?:^\W*|[.!] )(?:next\b(?!\.js)|todo\b|still (?:need|to)|(?:we |you |i )?needs? to\b)"
+    r"(?i)(?:^\W*|[.!] )(?:next\b(?!\.js)|todo\b|still (?:need|to)|(?:we |you |i )?needs? to\b"
+    r"|pick (?:it |this )?up (?:with|at|from)\b)"
     r"|\bnext (?:step|task|action|thing)|\bis next\b|下一步|次は|다음 단계|следующий шаг"
 )
 _MAY_BE_WORK = re.compile(

@@ -1,10 +1,11 @@
 """A note as a list of blocks, each the text under one heading, however headings are written."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 
 from handsoff.baton.fences import CODE, mask
-from handsoff.baton.importer.families import OTHER, Family
+from handsoff.baton.importer.families import OTHER, Family, family_of
 from handsoff.baton.markdown import BULLET
 
 _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]+|(?<=##)(?=[^\W\d]))(.+)")
@@ -14,9 +15,14 @@ _NOISE = re.compile(r" {0,3}(?:[-=*_─━═]{3,}|<{7} .*|>{7} .*)")
 _OPEN_TAG = re.compile(r"<([a-z][\w-]{1,40})(?: [^<>]*)?>(.*)")
 _CLOSE_TAG = re.compile(r"</([a-z][\w-]{1,40})>")
 _HTML = re.compile(r"details|summary|div|span|table|t[rdh]|thead|tbody|[uo]l|li|pre|code|h\d|em")
+_SUMMARY = re.compile(
+    r"(?:<details[^<>]*+> ?)?<summary>(?:<b>|<strong>)?([^<>]{1,100}+)</[\w</>]++"
+)
+_WRAPPED = re.compile(r"(\n*+)(`{3,}+)(?:markdown|md|(?<=````))\n(#.*)\n\2\n*", re.S)
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(?:.*\n){1,200}?---(?:\n|\Z)")
 _STARTS_ITEM = re.compile(rf"[ \t]*+(?:{BULLET}|\|)")
 FRONT_MATTER = "front matter"
+_FOLDED = 8  # the level of a <summary>, below every heading
 
 
 @dataclass
@@ -51,6 +57,7 @@ class Block:
 
 def outline(text: str) -> list[Block]:
     """The blocks of tidy text, in order. The first holds whatever is above any heading."""
+    text = _unwrapped(text)
     lines = split_lines(text)
     blocks = [Block("", 1)]
     if front := _FRONT_MATTER.match(text):
@@ -78,6 +85,12 @@ def outline(text: str) -> list[Block]:
             start(heading[0], line, heading[1])
             continue
         said = line.text.lstrip()
+        if (summary := _SUMMARY.fullmatch(said)) and family_of(summary[1]):
+            start(summary[1], line, _FOLDED)
+            continue
+        if said == "</details>" and above and above[-1].level == _FOLDED:
+            above.pop()
+            blocks.append(Block("", line.number + 1, 7, above[-1] if above else None))
         if (tag := _OPEN_TAG.fullmatch(said)) and tag[1] in closed and len(tags) < 8:
             tags.append((tag[1], start(tag[1].replace("_", " "), line, 2)))
             line = Line(line.number, tag[2])
@@ -85,9 +98,16 @@ def outline(text: str) -> list[Block]:
             blocks[-1].lines.append(Line(line.number, line.text.removesuffix(closer).rstrip()))
             del above[above.index(tags.pop()[1]) :]
             blocks.append(Block("", line.number + 1, 7, above[-1] if above else None))
-        elif not _NOISE.fullmatch(line.text):
+        elif not _NOISE.fullmatch(line.text) and said not in ("<details>", "</details>"):
             blocks[-1].lines.append(line)
     return blocks
+
+
+def _unwrapped(text: str) -> str:
+    """A note as it is copied from a chat, all in one fence or all indented, on the same lines."""
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = f"{wrapped[1]}\n{wrapped[3]}"
+    return textwrap.dedent(text) if text.lstrip("\n")[:1] in " \t" else text
 
 
 def split_lines(text: str) -> list[Line]:

@@ -26,6 +26,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _WRITTEN_DATE = re.compile(
     rf"(?i)\b(?:(\d\d?) )?({'|'.join(_MONTHS)})[a-z]*\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(20\d\d)"
 )
+_DAY_FIRST_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(20\d\d)\b")
 _SESSION = re.compile(
     r"(?i)(?:session|sesión|sessão|сессия|セッション|세션|会话) ?#?(\d{1,4})\b(?!-)"
 )
@@ -133,6 +134,8 @@ def _when(heading: str) -> tuple[int, ...] | None:
     if date := _DATE.search(heading):
         year, month, day, hour, minute = (int(part or 0) for part in date.groups())
         return year, month, day, hour * 60 + minute, number
+    if date := _DAY_FIRST_DATE.search(heading):
+        return int(date[3]), int(date[2]), int(date[1]), 0, number
     if (date := _WRITTEN_DATE.search(heading)) and date[2].lower() in _MONTHS:
         day = int(date[1] or date[3] or 0)
         return int(date[4]), _MONTHS.index(date[2].lower()) + 1, day, 0, number
