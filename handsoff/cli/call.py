@@ -1,9 +1,11 @@
 """One run of a command: who calls, in which workspace, and how they want the answer."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from handsoff.cli import output
+from handsoff.errors import HandsoffError
 
 if TYPE_CHECKING:
     from handsoff.client.pending import Sent
@@ -57,6 +59,20 @@ class Call:
             if self.relay.undo_catch(brief):
                 output.warn(f"The brief could not be delivered, so {brief.work.ref} was put back.")
             raise
+
+    def tell_notices(self, ref: str, *, last_chance: bool = False) -> None:
+        """After an act on a work, shows what its carrier has not heard of it.
+
+        A subagent may be the one calling, so a note counts as shown only at the last chance.
+        """
+        from handsoff.views import events
+
+        with suppress(HandsoffError):  # The act is stored, and the notices keep.
+            unread = [n for n in self.relay.notices() if n.event.ref == ref]
+            unread = [n for n in unread if n.event.act in ("note", "late_save")]
+            for notice in unread:
+                output.warn(events.notice(notice.event, self.flags))
+            self.relay.acknowledge(n for n in unread if last_chance or n.event.act != "note")
 
     def close(self) -> None:
         if "relay" in self.__dict__:

@@ -6,7 +6,7 @@ from typer import Option
 
 from handsoff.cli import inputs
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Lease, Phase, Ref, command
+from handsoff.cli.registry import FirstPhase, Lease, Ref, command
 from handsoff.client import drafts
 
 BatonFile = Annotated[
@@ -27,7 +27,7 @@ def open_(
     participants: Annotated[
         list[str] | None, Option(metavar="H,H", help="The handles that it may be flipped to.")
     ] = None,
-    phase: Phase = None,
+    phase: FirstPhase = None,
     priority: Annotated[int, Option(metavar="N", help="In the pool, the higher goes first.")] = 0,
     label: Annotated[list[str] | None, Option(metavar="L", help="For `claim --label`.")] = None,
     after: Annotated[
@@ -40,7 +40,7 @@ def open_(
     """Open new work and carry it, or pass it straight on."""
     from handsoff.views import receipts
 
-    given = inputs.read_if_named(file)
+    given = inputs.read_if_given(file)
     with drafts.on_refusal(ref, given and given.unsaved):
         leg = call.relay.open(
             ref,

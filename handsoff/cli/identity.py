@@ -27,8 +27,9 @@ def whoami(
     relay = call.relay
     who, holds = relay.identity, None
     with suppress(Unreachable):
-        holds = [w.ref for w in relay.status() if w.carrier and w.session == who.session]
-    held = "unknown; the relay is out of reach" if holds is None else ", ".join(holds) or "nothing"
+        holds = {w.ref: w.carrier for w in relay.status() if w.carrier and w.session == who.session}
+    refs = [ref + f" (as {by})" * (by != who.handle) for ref, by in (holds or {}).items()]
+    held = "unknown; the relay is out of reach" if holds is None else ", ".join(refs) or "nothing"
     lines = [
         who.handle,
         f"Handle from: {who.source}",
@@ -41,7 +42,7 @@ def whoami(
         lines.append(f"Warning: {who.source} outranks the name you chose.")
     facts = {"handle": who.handle, "source": who.source, "session": who.session}
     place = {"workspace": relay.workspace, "server": relay.server}
-    call.answer("\n".join(lines), facts | place | {"holds": holds})
+    call.answer("\n".join(lines), facts | place | {"holds": None if holds is None else list(holds)})
 
 
 @command("init", "Operate", "init -w billing")

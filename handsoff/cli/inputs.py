@@ -1,12 +1,17 @@
 """Text that a command is given: from a file, or from standard input."""
 
 import os
+import re
+import select
 import stat
 import sys
 from typing import NamedTuple
 
 from handsoff.baton import MAX_INPUT_BYTES, is_clean
 from handsoff.errors import UsageError
+
+_PEEK = 16_384
+_HEADING = rb"(?im)^(?:\xef\xbb\xbf)?#+ *(?:true now|next action)"
 
 
 class Input(NamedTuple):
@@ -40,5 +45,26 @@ def read(path: str | None, limit: int = MAX_INPUT_BYTES) -> Input:
     return Input(data, None if on_disk or len(data) > limit else data)
 
 
-def read_if_named(path: str | None) -> Input | None:
-    return None if path is None else read(path)
+def _waiting_input() -> bytes:
+    """The start of what is on standard input already. It is left there: it may be a loop's list."""
+    if sys.stdin is None or not select.select([0], [], [], 0)[0]:
+        return b""
+    mode = os.fstat(0).st_mode
+    if stat.S_ISREG(mode):
+        return os.pread(0, _PEEK, os.lseek(0, 0, os.SEEK_CUR))
+    if not (stat.S_ISFIFO(mode) and sys.platform == "linux"):
+        return b""
+    import ctypes  # for tee(2), which copies from a pipe without taking
+
+    ours, theirs = os.pipe()
+    with open(ours, "rb") as copy:
+        ctypes.CDLL(None).tee(0, theirs, ctypes.c_size_t(_PEEK), os.SPLICE_F_NONBLOCK)
+        os.close(theirs)
+        return copy.read()
+
+
+def read_if_given(path: str | None) -> Input | None:
+    """The named file; or a baton that was piped in without `--baton -`, which is easy to forget."""
+    if path is None and not re.search(_HEADING, _waiting_input()):
+        return None
+    return read(path)

@@ -33,7 +33,9 @@ def refusal(said: str, name: str | None, args: list[str]) -> UsageError:
     error = UsageError(
         "That is not how the command is used.",
         said.rstrip(".") if is_clean(said) else "an argument is not one that the command takes",
-        f"see `handsoff {name + ' ' if name else ''}--help`",
+        "put -- before a text that starts with a dash"
+        if said.startswith("No such option") and any(w[:1] == "-" and " " in w for w in args)
+        else f"see `handsoff {name + ' ' if name else ''}--help`",
     )
     if name and (COMMANDS[name].group in WRITING_GROUPS or name == "pass"):
         try:

@@ -25,7 +25,7 @@ def offer(
     """Offer the work to a handle, and wake it."""
     from handsoff.views import receipts
 
-    given = inputs.read_if_named(file)
+    given = inputs.read_if_given(file)
     with drafts.on_refusal(ref, given and given.unsaved):
         passed = call.relay.offer(ref, to=to, baton=given.data if given else None, expires=expires)
     call.answer(

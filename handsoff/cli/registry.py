@@ -23,7 +23,9 @@ Ref = Annotated[str, Argument(metavar="REF", help="The work's name, such as BILL
 Lease = Annotated[
     str | None, Option(metavar="D", help="The lease's length: 90s, 45m, 2h. By default 30m.")
 ]
-Phase = Annotated[str | None, Option(metavar="P", help="planning, in-progress or in-review.")]
+_PHASES = "planning, in-progress or in-review."
+Phase = Annotated[str | None, Option(metavar="P", help=_PHASES)]
+FirstPhase = Annotated[str | None, Option("--phase", "--status", metavar="P", help=_PHASES)]
 
 
 _COMMON = [
@@ -67,6 +69,8 @@ class Command(NamedTuple):
             except HandsoffError as error:
                 output.refuse(error, as_json=as_json)
                 return error.exit_code
+            except BrokenPipeError:
+                return 1  # Nobody is reading, as after `| head`.
             finally:
                 call.close()
 

@@ -24,7 +24,7 @@ _MISREAD = ("`handsoff import`", "not parse")
 
 
 def _answer(call: Call, saved: "Saved") -> None:
-    from handsoff.views import events, receipts
+    from handsoff.views import receipts
 
     facts = {"rev": saved.rev, "warnings": saved.warnings, "caveat": saved.caveat}
     call.answer(receipts.saved(saved), dict(saved.work) | facts | {"resumed": saved.resumed})
@@ -32,13 +32,7 @@ def _answer(call: Call, saved: "Saved") -> None:
         if not call.as_json and any(mark in warning for mark in _MISREAD):
             output.warn(f"Warning: {warning}")
     if saved.has_notices:
-        try:
-            late = [notice for notice in call.relay.notices() if notice.event.act == "late_save"]
-            for notice in late:
-                output.warn(events.notice(notice.event, call.flags))
-            call.relay.acknowledge(late)
-        except HandsoffError:
-            return  # The save is stored, and the notices keep.
+        call.tell_notices(saved.work.ref)
 
 
 @command("save", "Carry", 'save BILL-52 --next "Run the export for July"')
@@ -74,12 +68,14 @@ def save(
         with drafts.on_refusal(ref, given.unsaved):
             saved = call.relay.save(ref, given.data, if_rev=if_rev)
     else:
-        with drafts.on_refusal(ref, parts.to_markdown):
-            if file is not None:
+        whole = inputs.read_if_given(file)
+        piped = whole.unsaved.decode(errors="replace") + "\n" if whole and whole.unsaved else ""
+        with drafts.on_refusal(ref, lambda: piped + parts.to_markdown()):
+            if whole:
                 raise UsageError(
                     "A save is a whole baton or some parts, not both.",
-                    "--baton was given with a one-part option",
-                    "save the file first, then the parts",
+                    "a baton was given with a one-part option",
+                    "save the baton first, then the parts",
                 )
             saved = call.relay.save(ref, parts, if_rev=if_rev)
     _answer(call, saved)

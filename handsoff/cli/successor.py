@@ -47,7 +47,7 @@ def pass_(
     from handsoff.client.durations import timeout_seconds
     from handsoff.views import successor as view
 
-    given = inputs.read_if_named(file)
+    given = inputs.read_if_given(file)
     # Whatever can be refused is refused before the work is offered.
     with drafts.on_refusal(ref, given and given.unsaved):
         relay, session = call.relay, environment.fresh_session("pass")

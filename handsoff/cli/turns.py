@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 from typer import Argument, Option
 
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Lease, Phase, Ref, command
+from handsoff.cli.registry import FirstPhase, Lease, Phase, Ref, command
 from handsoff.client import drafts
 from handsoff.errors import UsageError
 
@@ -39,6 +39,8 @@ def release(
     take: Take = False,
 ) -> None:
     """Give your work back to the pool."""
+    from handsoff.views import receipts
+
     with drafts.on_refusal(ref, evidence or reason):
         if finished:
             _finish(call, ref, evidence, reason)
@@ -48,7 +50,7 @@ def release(
             )
         else:
             work = call.relay.release(ref, reason, take=take)
-            call.answer(f"Released {work.ref} to the pool", work)
+            call.answer(receipts.released(work), work)
 
 
 @command("flip", "Turns and pool", 'flip PR-490 review-agent "tests pass; please review"')
@@ -78,6 +80,7 @@ def _finish(call: Call, ref: str, evidence: str | None, reason: str | None = Non
         receipts.closed(closed),
         dict(closed.work) | {"done_when": closed.done_when, "freed": closed.freed},
     )
+    call.tell_notices(closed.work.ref, last_chance=True)
 
 
 @command("done", "Turns and pool", 'done BILL-52 --evidence "the folder holds twelve files"')
@@ -108,7 +111,7 @@ def reopen(
     call: Call,
     ref: Ref,
     reason: Reason = None,
-    phase: Phase = None,
+    phase: FirstPhase = None,
     ready: Annotated[bool, Option("--ready", help="Put it in the pool.")] = False,
     turn: Annotated[str | None, Option(metavar="H", help="Whose turn it is.")] = None,
     lease: Lease = None,

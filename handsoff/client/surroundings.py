@@ -6,21 +6,23 @@ from handsoff.client import agent_records, processes
 from handsoff.client.agent_records import ID_VARIABLES
 from handsoff.client.processes import Process
 
+_MARKS = {"claude": "CLAUDECODE", "gemini": "GEMINI_CLI"}
+
 
 def claude_process() -> Process | None:
     pid = os.environ.get("CLAUDE_PID", "")
     return processes.find(int(pid)) if pid.isdecimal() else None
 
 
-def _gemini() -> str:
-    """Gemini's shell is told no id, so its agent is known by the process that it descends from."""
+def _by_descent(client: str) -> str:
+    """A shell that is told no id, as Gemini's is not, knows its agent as its ancestor."""
     for ancestor in processes.ancestors():
         known = agent_records.host(ancestor.process).current()
-        if known and known[-1].startswith("gemini:"):
+        if known and known[-1].startswith(f"{client}:"):
             return known[-1]
-        if not processes.has_variable(ancestor.process, "GEMINI_CLI"):
-            return f"gemini:{ancestor.process}"
-    return "gemini:sandboxed"
+        if not processes.has_variable(ancestor.process, _MARKS[client]):
+            return f"{client}:{ancestor.process}"
+    return f"{client}:sandboxed"
 
 
 def visible() -> list[str]:
@@ -30,8 +32,9 @@ def visible() -> list[str]:
         for client, variable in ID_VARIABLES.items()
         if (id := os.environ.get(variable))
     }
-    if "gemini" not in keys and os.environ.get("GEMINI_CLI"):
-        keys["gemini"] = _gemini()
+    for client, mark in _MARKS.items():
+        if client not in keys and os.environ.get(mark):
+            keys[client] = _by_descent(client)
     return list(keys.values())
 
 

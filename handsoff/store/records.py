@@ -67,7 +67,9 @@ class Work(Record):
     """The lease lapsed over a restart or a sleep, so its carrier may well be alive."""
     grace_until: datetime | None = None
     """After such a lapse, no waiter takes the work before this."""
-    flagged: Literal["drops", "bouncing", "stalled"] | None = None
+    flagged: Literal["drops", "bouncing", "stalled", "unwanted"] | None = None
+    passes: int = 0
+    """Between the same two handles, since the last revision."""
     overdue: bool = False
 
     priority: int = 0

@@ -65,7 +65,7 @@ REFUSALS = {
     ),
     "exists": Refusal(
         errors.Conflict,
-        "{ref} is open already.",
+        "There is work named {ref} already.",
         "{ref} exists and is {standing}",
         "choose another name, or " + _SHOW,
         "already_exists",

@@ -12,7 +12,12 @@ from handsoff.views.times import ago, span
 Need = Literal["flagged", "dropped", "yours", "overdue", "stuck"]
 _RANK: dict[Need | None, int] = {need: n for n, need in enumerate((*get_args(Need), None))}
 
-_FLAGS = {"drops": "keeps dropping", "bouncing": "bouncing", "stalled": "stalled"}
+_FLAGS = {
+    "drops": "keeps dropping",
+    "bouncing": "bouncing",
+    "stalled": "stalled",
+    "unwanted": "keeps being released",
+}
 
 # This many leases that lapsed over one sleep are one piece of news, not so many alarms.
 _BURST = 3

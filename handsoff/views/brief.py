@@ -50,7 +50,7 @@ def attention(brief: Brief, flags: str = "") -> list[str]:
     hidden = [event.id for event in brief.attention if event.act == "refusal"][:-_REFUSALS_SHOWN]
     lines = [_attention_line(event, flags) for event in brief.attention if event.id not in hidden]
     if earlier := brief.omitted + len(hidden):
-        lines.insert(0, f"{earlier} earlier entries are in `handsoff log {brief.work.ref}{flags}`.")
+        lines.insert(0, f"And {earlier} earlier, in `handsoff log {brief.work.ref}{flags}`.")
     if brief.revision:
         lines += [f"Warning: {warning}" for warning in brief.revision.body.warnings]
     return [*lines, pending_writes()]

@@ -7,6 +7,7 @@ FLAGS = {
     "drops": "it dropped three times running",
     "bouncing": "it bounces between two handles with no new revision",
     "stalled": "its command exited without finishing, offering or releasing it",
+    "unwanted": "it was released five times running with no new revision",
 }
 
 
@@ -49,7 +50,9 @@ def summary(event: Event) -> str:
 
 def line(event: Event, *, with_ref: bool = False) -> str:
     ref = f" {event.ref}" if with_ref else ""
-    return f"{stamp(event.at)}{ref} {event.act} by {event.by} {summary(event)}".rstrip()
+    joint = " " if _head(event) else ": "
+    rest = joint + said if (said := summary(event)) else ""
+    return f"{stamp(event.at)}{ref} {event.act} by {event.by}{rest}"
 
 
 def notice(event: Event, flags: str = "") -> str:

@@ -11,6 +11,7 @@ from handsoff.views.times import ago, stamp
 
 # A handle seen this lately is likely to be in the middle of a turn, and to look again soon.
 _LATELY = timedelta(minutes=5)
+_MANY_PASSES = 3
 
 
 def lease(work: Work) -> str:
@@ -80,6 +81,10 @@ def passed(verb: str, result: Passed) -> str:
     head = f"{verb} {work.ref} at r{result.rev} to {who.handle}"
     lines = [head + (f" ({result.caveat})" if result.caveat else "")]
     lines += _flag(work) or [receiver(who)]
+    if work.passes >= _MANY_PASSES and not work.flagged:
+        lines.append(
+            f"That is {work.passes} passes with no new revision; save, or it will be flagged."
+        )
     if work.offer_expires_at:
         lines.append(f"The offer expires {stamp(work.offer_expires_at)}.")
     return "\n".join([*lines, f"Stop work on {work.ref} now; the next move is {who.handle}'s."])
@@ -87,6 +92,10 @@ def passed(verb: str, result: Passed) -> str:
 
 def returned(verb: str, work: Work) -> str:
     return "\n".join([f"{verb} the offer of {work.ref}; it is {standing(work)}.", *_flag(work)])
+
+
+def released(work: Work) -> str:
+    return "\n".join([f"Released {work.ref} to the pool", *_flag(work)])
 
 
 def ended(work: Work) -> str:

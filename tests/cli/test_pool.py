@@ -112,3 +112,15 @@ def test_thirty_processes_drain_a_pool_claiming_each_work_once_and_none_early(re
     assert sorted(claim.ref for claim in claims) == sorted(after)
     assert len({claim.by for claim in claims}) > 1
     assert {drainer.exitcode for drainer in drainers} == {0}
+
+
+def test_work_that_is_only_ever_released_is_flagged(relay, cli):
+    relay("planner").open("P-1", title="t", ready=True)
+    unable = relay("build")
+    for _ in range(5):
+        unable.catch_next(0, ready=True).release("cannot")
+    assert unable.catch_next(0, ready=True) is None
+    assert "flagged: keeps being released" in cli("status").lines[2]
+    leg = relay("expert").claim("P-1")
+    leg.save(baton())
+    assert leg.release().flagged is None

@@ -44,7 +44,8 @@ def test_a_secret_in_any_text_is_nowhere_afterwards(cli, scratch):
         ("whoami", value),
     ]
     for args in attempts:
-        ran = cli(*args, stdin=baton(value), code=4)
+        is_piped = "-" in args or args == ("save", "A-1")
+        ran = cli(*args, stdin=baton(value) * is_piped, code=4)
         assert "content_refused" in ran.err, args
         assert value not in ran.err
     for args in (("show", "A-1", value), ("save", "A-1", "--baton", value), ("save", "bad name")):

@@ -1,6 +1,8 @@
 """Whole and one-part saves, and the commands that only handle text."""
 
 import json
+import os
+import subprocess
 
 from tests.support.batons import baton
 
@@ -75,3 +77,37 @@ def test_the_json_forms_have_the_promised_fields(server, cli):
         ("A-1", "offer", "owner"),
     ]
     assert all(event["id"] and event["at"] for event in events)
+
+
+def piped(text):
+    ours, theirs = os.pipe()
+    os.write(theirs, text.encode())
+    os.close(theirs)
+    return open(ours, "rb")
+
+
+def test_a_baton_piped_in_without_the_option_is_not_thrown_away(server, cli, scratch, home):
+    (scratch / "first.md").write_text(baton("first"))
+    with (
+        open("first.md") as first,
+        piped(baton("second")) as second,
+        piped(baton("third")) as third,
+    ):
+        cli.finish(cli.start("open", "A-1", "--title", "t", stdin=first))
+        cli.finish(cli.start("offer", "A-1", "--to", "review", stdin=second))
+        cli.finish(cli.start("save", "A-1", "--add-trap", "a part", stdin=third), code=2)
+    assert [cli("baton", "A-1", "--rev", n).out for n in "12"] == [baton("first"), baton("second")]
+    (draft,) = home.glob("drafts/*")
+    assert baton("third") in draft.read_text()
+    assert "a part" in draft.read_text()
+
+
+def test_other_input_is_left_for_the_loop_that_it_belongs_to(server, cli):
+    with piped("A-2\nA-3\n") as names:
+        assert "at r0" in cli.finish(cli.start("open", "A-1", "--title", "t", stdin=names)).out
+        assert names.read() == b"A-2\nA-3\n"
+
+
+def test_a_closed_output_is_no_traceback(server):
+    ran = subprocess.run("handsoff status >&-", shell=True, capture_output=True)
+    assert (ran.returncode, ran.stderr) == (1, b"")

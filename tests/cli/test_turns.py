@@ -61,8 +61,8 @@ def test_closing_what_someone_else_holds_needs_take_and_tells_them(relay, cli):
     )
 
 
-@pytest.mark.parametrize("verb", ["offer", "flip"])
-def test_work_that_bounces_with_no_new_revision_is_flagged(relay, cli, verb):
+@pytest.mark.parametrize(("verb", "passes"), [("offer", 4), ("flip", 6)])
+def test_work_that_bounces_with_no_new_revision_is_flagged(relay, cli, verb, passes):
     sides = [relay("a"), relay("b")]
 
     def pass_on(leg, side):
@@ -75,7 +75,7 @@ def test_work_that_bounces_with_no_new_revision_is_flagged(relay, cli, verb):
         leg.save(baton(f"turn {turn}"))
         leg = pass_on(leg, turn % 2)
     leg.save(baton("the last real change"))
-    for turn in range(3):
+    for turn in range(passes - 1):
         leg = pass_on(leg, turn % 2)
     assert pass_on(leg, 1) is None
     assert "flagged: bouncing" in cli("status").lines[2]
@@ -118,3 +118,12 @@ def test_whom_a_note_reaches(relay, cli):
     cli("note", "A-1", "for the receiver")
     assert reviewer.catch("A-1").brief.attention[-1].text == "for the receiver"
     assert reviewer.notices() == ()
+
+
+def test_a_carrier_cannot_finish_without_being_shown_a_note(server, cli):
+    cli("open", "A-1", "--title", "t", "--status", "in-progress")
+    assert "put -- before" in cli("note", "A-1", "- wrong branch", code=2).err
+    cli("note", "A-1", "--as", "review", "--", "- wrong branch")
+    assert "- wrong branch" in cli("save", "A-1", stdin=baton()).err
+    assert "- wrong branch" in cli("done", "A-1").err
+    cli("wait", "--timeout", "0", code=7)

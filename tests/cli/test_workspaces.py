@@ -65,6 +65,7 @@ def test_where_a_handle_comes_from(server, cli, home):
     generated = handle(**agent)
     assert generated.startswith("claude-")
     assert handle(**agent) == generated
+    assert handle(env={"CLAUDECODE": "1"}).startswith("claude-")
     assert handle("Build", **agent) == handle(**agent) == "build"
     assert handle() == "lead"
     assert handle(env=agent["env"] | {"HANDSOFF_AS": "given"}) == "given"

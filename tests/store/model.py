@@ -26,6 +26,7 @@ class Model:
     lost: bool = False
     from_pool: bool = False
     drops: int = 0
+    releases: int = 0
     passes: list = field(default_factory=list)
     flagged: str | None = None
     late: list = field(default_factory=list)
@@ -78,18 +79,18 @@ class Model:
         self.move("held")
         self.owner, self.deadline, self.resumable = who, now + LEASE, False
         self.legs += 1
-        self.unflag("drops")
+        self.unflag("drops", "unwanted")
 
-    def pass_to(self, who, to):
+    def pass_to(self, who, to, limit):
         self.move("offered")
-        self.giver, self.to, self.drops = who, to, 0
+        self.giver, self.to, self.drops, self.releases = who, to, 0, 0
         self.unflag("drops")
         if self.passes[-1:] != [(to, who[0])]:
             self.passes, self.flagged = [], None
         self.passes.append((who[0], to))
-        self.flagged = "bouncing" if len(self.passes) >= 4 else self.flagged
+        self.flagged = "bouncing" if len(self.passes) >= limit else self.flagged
 
     def rest(self, state):
         self.stop()
         self.move(state)
-        self.drops, self.passes, self.flagged = 0, [], None
+        self.drops, self.releases, self.passes, self.flagged = 0, 0, [], None

@@ -112,7 +112,7 @@ class Relaying(RuleBasedStateMachine):
         if self.act(who, refusal, "save", ref, baton(text), if_rev=len(work.revisions) - stale):
             work.carry_on(self.now)
             work.revisions.append(text)
-            work.passes = []
+            work.passes, work.releases = [], 0
             work.unflag("bouncing")
         else:
             work.late.append(text)
@@ -139,7 +139,7 @@ class Relaying(RuleBasedStateMachine):
             who, work.why_not(who), "offer", ref, to=to, expires=f"{EXPIRY}m" if expires else None
         ):
             work.carry_on(self.now)
-            work.pass_to(who, to)
+            work.pass_to(who, to, limit=4)
             work.expires = self.now + EXPIRY if expires else None
 
     @rule(ref=refs, who=actors)
@@ -221,13 +221,15 @@ class Relaying(RuleBasedStateMachine):
             who, None if work.to == who[0] else work.why_not(who), "flip", ref, to, "yours"
         ):
             work.stop()
-            work.pass_to(who, to)
+            work.pass_to(who, to, limit=6)
 
     @rule(ref=refs, who=actors)
     def release(self, ref, who):
         ref, work, who = self.pick(ref, who)
         if self.act(who, work.why_not(who), "release", ref):
+            releases = work.releases + 1
             work.rest("ready")
+            work.releases, work.flagged = releases, "unwanted" if releases >= 5 else None
 
     @rule(
         ref=refs,

@@ -1,7 +1,7 @@
 -- Passing work on: to a handle's court, or to the pool.
 
--- Two whole round trips with no new revision.
-local PASSES_TO_FLAG = 4
+-- With no new revision. A flip has its reason to say, so a review may take a round more.
+local PASSES_TO_FLAG = {offer = 4, flip = 6}
 
 local function clear_offer(work)
   work.offered_to, work.offered_by, work.offer_kind, work.offer_reason = nil, nil, nil, nil
@@ -19,14 +19,14 @@ end
 
 -- Work that is passed on has stopped dropping.
 local function moved_on(work)
-  work.drops, work.drop_reason = nil, nil
+  work.drops, work.drop_reason, work.releases = nil, nil, nil
   if work.flagged ~= 'bouncing' then work.flagged = nil end
 end
 
 local function count_pass(work, to)
   if work.last_pass ~= to .. ' ' .. call.handle then stop_bouncing(work) end
   work.passes, work.last_pass = (work.passes or 0) + 1, call.handle .. ' ' .. to
-  if work.passes >= PASSES_TO_FLAG then flag(work, 'bouncing') end
+  if work.passes >= PASSES_TO_FLAG[work.offer_kind] then flag(work, 'bouncing') end
 end
 
 local function is_waiting(handle)
