@@ -1,5 +1,6 @@
 """The command that starts, stops and reports on the embedded relay."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument
@@ -8,7 +9,27 @@ from handsoff.cli.call import Call
 from handsoff.cli.registry import command
 from handsoff.errors import UsageError
 
-Action = Annotated[Literal["start", "stop", "status"], Argument(help="What to do.")]
+Action = Annotated[
+    Literal["start", "stop", "status", "repair"],
+    Argument(
+        help="start, stop or status. Or repair, in a stopped team server's folder, to cut off a "
+        "write that a crash left unfinished."
+    ),
+]
+
+
+def _repair(call: Call) -> None:
+    from handsoff.local.repair import cut_torn_tail
+
+    if not Path("appendonlydir").is_dir():
+        raise UsageError(
+            "This is not a server's folder.",
+            "there is no appendonlydir here",
+            "run it in the stopped server's `dir`; the embedded relay repairs itself",
+        )
+    aside = cut_torn_tail(Path.cwd())
+    said = f"An unfinished write was moved to {aside}." if aside else "No unfinished write to cut."
+    call.answer(said, {"moved_to": aside})
 
 
 @command("server", "Operate", "server status")
@@ -18,6 +39,8 @@ def server(call: Call, action: Action) -> None:
     from handsoff.local import paths
     from handsoff.local import server as embedded
 
+    if action == "repair":
+        return _repair(call)
     home = paths.home()
     # Stopping is the fix for other errors, so it must work whatever the settings hold.
     elsewhere = action != "stop" and settings.load().url is not None
@@ -48,7 +71,7 @@ def server(call: Call, action: Action) -> None:
         lines = ["The embedded relay is not running."]
     if elsewhere:
         lines.append("Commands here do not use it: your settings name another server.")
-    call.answer("\n".join(lines), now._asdict())
+    return call.answer("\n".join(lines), now._asdict())
 
 
 def _process(pid: int | None) -> str:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,15 +68,20 @@ def read(file: Path) -> PendingWrite | None:
     return write if write.format == 1 else None
 
 
+def _listed(folders: Iterable[Path], pattern: str) -> list[Path]:
+    # Not `Path.glob`, which raises if another sender removes the folder just then.
+    return [folder / name for folder in folders for name in glob(pattern, root_dir=folder)]
+
+
 def _oldest_first(folders: Iterable[Path]) -> list[Path]:
-    files = (file for folder in folders for file in folder.glob("*.json"))
+    files = _listed(folders, "*.json")
     return sorted((f for f in files if spools.is_ours(f, stat.S_IFREG)), key=lambda f: f.name)
 
 
 def on_this_machine() -> list[tuple[Path, PendingWrite | None]]:
     """For every server, the oldest first. Of those kept in a sandbox, this worktree's."""
-    spooled = (folder for spool in spools.nearby() for folder in spool.glob("*"))
-    folders = [*root().glob("*"), *filter(spools.is_open, spooled)]
+    spooled = _listed(spools.nearby(), "*")
+    folders = [*_listed([root()], "*"), *filter(spools.is_open, spooled)]
     return [(file, read(file)) for file in _oldest_first(folders)]
 
 
@@ -111,7 +117,7 @@ class Outbox:
                 return spools.keep(self._folder / name, self._folder.name, data)
 
     def _send_undos(self, store: Store, folders: list[Path]) -> Steps[None]:
-        for file in [file for folder in folders for file in folder.glob("*@*@*.undo")]:
+        for file in _listed(folders, "*@*@*.undo"):
             request, workspace, handle = file.stem.split("@", 2)
             try:
                 caller = {"handle": names.handle(handle), "session": "undo"}

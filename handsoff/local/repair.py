@@ -1,14 +1,15 @@
-"""Cutting off what a power cut leaves at the end of the append-only file.
+"""Cutting off what a power cut or a full disk leaves at the end of the append-only file.
 
-The server copes with a file that stops short, but not with one that ends in zeros or noise.
+The server's own `aof-load-truncated` will not do. It cuts back to the last whole command, which
+leaves a script's MULTI open, and the start after that one applies the half script.
 """
 
 import os
 import re
 import time
 from mmap import ACCESS_READ, mmap
+from pathlib import Path
 
-from handsoff.local.layout import Layout
 from handsoff.local.paths import write_private
 
 _COMMAND = re.compile(rb"\*(\d{1,9})\r\n(?=\$)")
@@ -17,20 +18,25 @@ _MULTI = b"*1\r\n$5\r\nMULTI\r\n"
 _EXEC = b"*1\r\n$4\r\nEXEC\r\n"
 
 
-def cut_torn_tail(files: Layout) -> None:
-    """Move a last, unfinished write aside. Damage with a command after it is left for a person."""
-    written = files.data.glob("appendonly.aof.*.incr.aof")
+def cut_torn_tail(folder: Path) -> Path | None:
+    """Move a last, unfinished write aside. Damage with a command after it is left for a person.
+
+    `folder` is a stopped server's `dir`. Returns the file that holds what was cut, if anything was.
+    """
+    written = folder.glob("appendonlydir/appendonly.aof.*.incr.aof")
     newest = max(written, key=lambda path: int(path.name.split(".")[2]), default=None)
     if newest is None or newest.stat().st_size == 0:
-        return
+        return None
     with newest.open("r+b") as file:
         with mmap(file.fileno(), 0, access=ACCESS_READ) as log:
             committed, readable = _sound_part(log)
             if committed == len(log) or _COMMAND.search(log, readable + 1):
-                return
-            write_private(files.folder / f"torn-{time.time_ns()}.aof", log[committed:])
+                return None
+            aside = folder / f"torn-{time.time_ns()}.aof"
+            write_private(aside, log[committed:])
         file.truncate(committed)
         os.fsync(file.fileno())
+    return aside
 
 
 def _sound_part(log: mmap) -> tuple[int, int]:

@@ -23,7 +23,8 @@ _SETTINGS = {
     "unixsocketperm": "600",
     "appendonly": "yes",
     "appendfsync": "always",
-    "aof-load-truncated": "yes",
+    # So that a torn file stops the server, and `repair` cuts it in the right place.
+    "aof-load-truncated": "no",
     # Plain commands load in any Redis or Valkey; their snapshot formats have parted ways.
     "aof-use-rdb-preamble": "no",
     "save": "",
@@ -72,7 +73,7 @@ def bring_up(files: Layout) -> None:
                     _start_worker(files)
                 return
             if now is None:
-                repair.cut_torn_tail(files)
+                repair.cut_torn_tail(files.folder)
     raise Unreachable(
         "The embedded server does not start.",
         f"its log says: {_complaint(files.server_log)}",

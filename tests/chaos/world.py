@@ -14,10 +14,11 @@ import handsoff
 import handsoff_workers
 from handsoff import Relay
 from handsoff.errors import HandsoffError
+from handsoff.local.repair import cut_torn_tail
 from tests.chaos import clients
 from tests.chaos.history import Journals, Stored
 from tests.chaos.proxy import Proxy
-from tests.support.servers import REPOSITORY, Server, server_binary
+from tests.support.servers import REPOSITORY, Server
 
 
 class MendedServer(Server):
@@ -41,16 +42,7 @@ class MendedServer(Server):
         return max(files, key=lambda file: int(file.name.split(".")[2]), default=None)
 
     def start(self):
-        if file := self.append_only_file:
-            # The server's binary is its own checker when it is called by this name.
-            name = server_binary().name.replace("server", "check-aof")
-            subprocess.run(
-                [name, "--fix", file],
-                executable=server_binary(),
-                input=b"y\n",
-                capture_output=True,
-                check=True,
-            )
+        cut_torn_tail(self.folder)  # as the embedded relay and deploy/start-server do
         super().start()
 
 

@@ -33,6 +33,18 @@ def test_a_torn_tail_costs_only_the_write_that_was_never_accepted(own_home, log,
     assert ask(own_home, "MGET", "note", "later") == [b"kept", b"too"]
 
 
+def test_half_a_script_is_never_applied_however_it_was_torn(own_home, log):
+    script = MULTI + SET + SET + b"*1\r\n$4\r\nEXEC\r\n"
+    for length in range(len(MULTI + SET), len(script), 9):
+        log.write_bytes(log.read_bytes() + script[:length])
+        server.ensure(own_home)
+        ask(own_home, "EVAL", "redis.call('INCR', 'a') redis.call('INCR', 'b')", 0)
+        server.stop(own_home)
+        server.ensure(own_home)
+        assert ask(own_home, "GET", "note") == b"kept"
+        server.stop(own_home)
+
+
 def test_damage_in_the_middle_is_reported_and_nothing_is_cut(own_home, log):
     damaged = log.read_bytes() + bytes(64) + SET
     log.write_bytes(damaged)

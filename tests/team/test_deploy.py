@@ -106,7 +106,12 @@ class Host:
 
         server.kill()
         server.wait()
+        (written,) = self.root.glob("server/appendonlydir/*.incr.aof")
+        whole = written.read_bytes()
+        written.write_bytes(whole + b"*1\r\n$5\r\nMULTI\r\n*1\r\n$8\r\nFLUSHALL\r\n*3\r\n$3\r\nSE")
         start_server()
+        assert written.read_bytes().startswith(whole)
+        assert b"FLUSHALL" not in written.read_bytes()
         assert "handsoff-other-ro" in admin.acl_users()
         assert admin.config_get("appendfsync") == {"appendfsync": "always"}
         reader = writer | {"HANDSOFF_URL": login("billing-ro", "RO")}

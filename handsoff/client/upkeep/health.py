@@ -77,7 +77,13 @@ def relay(context: Context) -> Steps[list[Check]]:
         assert store.link.facts
         checks.append(Check.of("server", f"{store.link.where} answers"))
         facts = store.link.facts._replace(fsync=(yield from setting(store.link, "appendfsync")))
-        checks += [_version(said), _persistence(facts, said), *_replicas(facts), *_memory(said)]
+        cuts = (yield from setting(store.link, "aof-load-truncated")) == "yes"
+        checks += [
+            _version(said),
+            _persistence(facts, said, cuts),
+            *_replicas(facts),
+            *_memory(said),
+        ]
         state = f"is in format {format}" if format else "is empty"
         checks.append(
             Check.of("format", f"workspace {store.workspace} {state}; this release knows {FORMAT}")
@@ -96,7 +102,7 @@ def _version(said: dict[str, str]) -> Check:
     return Check.of("version", f"Valkey {valkey}" if valkey else f"Redis {said['redis_version']}")
 
 
-def _persistence(facts: ServerFacts, said: dict[str, str]) -> Check:
+def _persistence(facts: ServerFacts, said: dict[str, str], cuts_torn_file: bool) -> Check:
     if said.get("aof_last_write_status", "ok") != "ok":
         return Check.of("persistence", "the server's last write failed", "free space on its disk")
     if facts.caveat:
@@ -105,7 +111,8 @@ def _persistence(facts: ServerFacts, said: dict[str, str]) -> Check:
             fix = "run `ACL SETUSER default off ~* &* +@all` on the server, then `ACL SAVE`"
         return Check.of("persistence", f"an accepted save is {facts.caveat}", fix)
     fsync = f"appendfsync {facts.fsync}" if facts.fsync else "appendfsync not shown to this user"
-    return Check.of("persistence", f"appendonly yes, {fsync}")
+    advice = "; also set `aof-load-truncated no`, or a power cut may leave half a write applied"
+    return Check.of("persistence", f"appendonly yes, {fsync}" + advice * cuts_torn_file)
 
 
 def _replicas(facts: ServerFacts) -> list[Check]:
