@@ -120,7 +120,9 @@ def _yields(owner: Owner, key: str, source: str | None, process: Process | None)
     # An MCP server may have spoken for this very process, under an id that it never used.
     if owner.process == process and records.conversation(owner.key) is None:
         return True
-    return source != "fork" and not owner.process.is_alive()
+    present = records.conversation(owner.key)
+    has_ended = present is not None and present.left == "end"
+    return source != "fork" and (has_ended or not owner.process.is_alive())
 
 
 def _is_free(session: str, key: str) -> bool:
@@ -168,6 +170,16 @@ def supervised(conversation: Conversation) -> str | None:
     """The work whose leg `handsoff run` keeps and ends for this agent."""
     is_under_run = os.environ.get("HANDSOFF_SUPERVISED") == "1"
     return assigned(conversation) if is_under_run else None
+
+
+def is_briefed(conversation: Conversation) -> bool:
+    """Whether `run` put the brief in its first prompt."""
+    return bool(supervised(conversation)) and os.environ.get("HANDSOFF_BRIEFED") == "1"
+
+
+def is_in_a_loop(conversation: Conversation) -> bool:
+    """The loop starts an agent for each offer. One that caught a second would exit holding it."""
+    return bool(supervised(conversation)) and os.environ.get("HANDSOFF_LOOP") == "1"
 
 
 def assigned(conversation: Conversation) -> str | None:

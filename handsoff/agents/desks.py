@@ -35,6 +35,9 @@ class Desk(NamedTuple):
     def held(self) -> list[Work]:
         return [work for work in self.legs if work.state == "held"]
 
+    def without_offers(self) -> "Desk":
+        return self._replace(found=self.found.model_copy(update={"court": ()}))
+
 
 def seat_of(context: Context) -> Seat:
     return Seat(context.store.workspace, context.identity.handle)

@@ -250,3 +250,31 @@ def test_a_stop_reminds_once_for_each_change(agent, git, scratch, client, key, v
     (scratch / "export.py").write_text("22")
     one.shell("save", "A-1", "--next", "Go on")
     assert one.hook("Stop") is None
+
+
+def test_a_new_session_hears_of_the_work_that_its_handle_dropped(agent, relay, own):
+    own.open("A-1", title="Export").end()
+    own.open("A-2", title="Import").end()
+    own.open("A-3", title="Still carried")
+    relay("review-agent").open("A-4", title="Review").end()
+    one = agent(HANDSOFF_AS="build-agent")
+
+    said = one.begin()
+
+    assert "`handsoff continue A-2`. `handsoff mine` lists 1 more." in said
+    assert own.show("A-2").state == "dropped"
+    assert one.hears("UserPromptSubmit") == agent().begin() == ""
+
+
+def test_gemini_is_told_again_what_it_drops_at_a_clear(agent, relay):
+    one = agent("gemini")
+    one.begin()
+    one.shell("open", "A-1", "--title", "Export")
+    relay().note("A-1", "mind the mail")
+    one.clear()
+
+    said = one.hears("UserPromptSubmit")
+
+    assert "hold A-1" in said
+    assert "mind the mail" in said
+    assert one.hears("UserPromptSubmit") == ""

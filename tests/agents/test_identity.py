@@ -205,3 +205,12 @@ def test_looking_at_another_handles_work_does_not_take_its_mail(agent, relay):
     one.shell("mine", "--as", "review-agent")
     assert one.hears() == ""
     assert len(relay("review-agent").notices()) == 1
+
+
+def test_a_given_session_is_free_again_once_its_conversation_has_ended(agent):
+    one = agent(HANDSOFF_SESSION="build-7", HANDSOFF_AS="build-agent")
+    one.begin()
+    one.hook("SessionEnd", reason="other")
+    one.id = "the-next"
+    one.begin()
+    assert who(one) == ("build-agent", "build-7")

@@ -207,6 +207,8 @@ def test_a_password_reaches_the_successor_and_is_shown_nowhere(cli, start_server
         ("codex exec --json -c a=b resume 7 'go on'", "exec --json -c a=b --"),
         ("codex app-server --listen unix://", "--no-daemon --"),
         ("gemini -y -i hello", "-y --prompt-interactive"),
+        ("gemini --session-id 7 -w fix --skip-trust hello", "--skip-trust --prompt-interactive"),
+        ("gemini -e docs 'fix it'", "-e docs --prompt-interactive"),
     ],
 )
 def test_the_successor_has_the_givers_flags_and_not_its_conversation(

@@ -1,5 +1,6 @@
 """Gives an agent that has just started, or lost its context, the work that it holds."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from handsoff.agents import conversations
@@ -7,10 +8,12 @@ from handsoff.agents.desks import Desk
 from handsoff.agents.hooks.visit import Visit
 from handsoff.client import drift
 from handsoff.client.operations import passing, reading
+from handsoff.errors import HandsoffError
 from handsoff.store.records import Work
 from handsoff.views import brief as brief_view
 from handsoff.views import drift as drift_view
 from handsoff.views import recap
+from handsoff.views.times import ago
 
 _OTHERS_NAMED = 4
 
@@ -44,6 +47,26 @@ def recall(visit: Visit, desks: list[Desk], room: int) -> list[str]:
     else:
         revision = visit.run(reading.revision(desk.context, work.ref))
     return [recap.held(work, revision, desk.found.now, desk.flags, room, attention) + "\n", *lines]
+
+
+def left_behind(visit: Visit, desk: Desk) -> list[str]:
+    """A new session hears of what an earlier one dropped under the name that it was given."""
+    who = desk.context.identity
+    if who.source == "generated" or conversations.assigned(visit.agent):
+        return []
+    works: list[Work] = []
+    with suppress(HandsoffError):
+        works = visit.run(reading.mine(desk.context))
+    dropped = [work for work in works if work.state == "dropped" and not work.flagged]
+    if not dropped:
+        return []
+    last, more = max(dropped, key=lambda work: work.since), len(dropped) - 1
+    return [
+        f"An earlier session of {who.handle} dropped {last.ref} {ago(last.since, desk.found.now)}: "
+        f"{recap.fit(last.title, 80)}. To carry on with it, run `handsoff continue {last.ref}`."
+        + f" `handsoff mine` lists {more} more."
+        * bool(more)
+    ]
 
 
 def _touched(work: Work) -> float:

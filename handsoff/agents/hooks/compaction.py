@@ -9,19 +9,22 @@ import os
 import stat
 from contextlib import suppress
 
+from handsoff.agents import conversations
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.told import Told
+from handsoff.client.agent_records import Conversation
 
 _GEMINI_SUMMARY = b"<state_snapshot>"
 _MOST_READ = 16 << 20
 
 
-def follow(told: Told, event: HookEvent, client: str) -> Told:
+def follow(told: Told, event: HookEvent, agent: Conversation) -> Told:
     if event.kind == "start":
         if event.source == "compact" and told.compactions_announced:
             told.compactions_announced -= 1
         else:
-            told.owed_baton, told.compactions_announced, told.transcript_at = True, 0, None
+            told.owed_baton = not (event.source == "startup" and conversations.is_briefed(agent))
+            told.compactions_announced, told.transcript_at = 0, None
     elif event.hook_event_name == "PreCompress":
         size = None if event.trigger == "manual" else _size(event.transcript_path)
         if size is None:
@@ -29,7 +32,7 @@ def follow(told: Told, event: HookEvent, client: str) -> Told:
         elif told.transcript_at is None:
             told.transcript_at = size
     elif event.kind == "compaction":
-        if (client, event.hook_event_name) != ("claude", "PostCompact"):
+        if (agent.client, event.hook_event_name) != ("claude", "PostCompact"):
             told.compactions_announced += not told.owed_baton
             told.owed_baton = True
     elif told.transcript_at is not None:

@@ -34,7 +34,7 @@ class Hook:
                 return self._renew()  # A parallel call's hook is telling the news.
             if kind == "stop":
                 return self._stop(memory)
-            memory.write(compaction.follow(memory.read(), self._event, self._agent.client))
+            memory.write(compaction.follow(memory.read(), self._event, self._agent))
             if kind != "compaction":
                 self._tell(memory)
         return conversations.forget_the_old() if kind == "start" else None
@@ -42,7 +42,10 @@ class Hook:
     def _check_in(self) -> list[Desk]:
         if not self._visit.has_relay:
             return []
-        return self._visit.run(desks.check_in(self._visit.context, resume=not self._agent.left))
+        found = self._visit.run(desks.check_in(self._visit.context, resume=not self._agent.left))
+        if conversations.is_in_a_loop(self._agent):
+            return [desk.without_offers() for desk in found]
+        return found
 
     def _renew(self) -> None:
         with suppress(HandsoffError):
@@ -62,11 +65,16 @@ class Hook:
             if with_baton:
                 room = recap.ROOM - _ROOM_BESIDE_A_BATON + news.room
                 lines = [*batons.recall(visit, found, room), *lines]
+            elif self._event.source == "startup":
+                left = batons.left_behind(visit, found[0])
+                lines += [line for line in left if recap.size(line) <= news.room]
         except HandsoffError as error:
             return self._report_outage(memory, error)
         # Said first and recorded after: a hook that is killed in between only repeats itself.
         if lines:
             protocol.add_context(self._event, lines)
+        if (self._agent.client, self._event.source) == ("gemini", "clear"):
+            return None  # Gemini CLI keeps this one answer from its model, so all is still owed.
         state.outage = state.owed_baton = False
         memory.write(state)
         with suppress(HandsoffError):

@@ -117,6 +117,8 @@ class _Waker:
         with told.memory(self._agent.session) as memory:
             state = memory.read()
             found = relay.perform(desks.check_in, heard=False)
+            if conversations.is_in_a_loop(self._agent):
+                found = [desk.without_offers() for desk in found]
             if not any(_needs_a_turn(desk, state) for desk in found):
                 return False
             news = News(found, state)

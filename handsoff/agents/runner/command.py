@@ -44,6 +44,12 @@ class Command(NamedTuple):
         is_a_chat = agent is not None and agent.is_interactive and os.isatty(0)
         return cls(agent.alone() if agent else words, interactive or is_a_chat)
 
+    @property
+    def reads_the_brief(self) -> bool:
+        """Known only of a client itself: a wrapper may not pass its input on."""
+        agent = CommandLine.read(self.words)
+        return agent is not None and agent.reads_its_input and not self.keeps_terminal
+
 
 class Running:
     """See `warden` for the orders and the answers."""

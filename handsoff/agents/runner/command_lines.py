@@ -52,11 +52,13 @@ GRAMMARS = {
             -o --output-last-message --output-schema""",
     ),
     "gemini": Grammar(
-        switches="-d --debug -s --sandbox -y --yolo --screen-reader",
-        single="-p --prompt -i --prompt-interactive",
-        several="--include-directories --allowed-tools --allowed-mcp-server-names -e --extensions",
+        switches="""-d --debug -s --sandbox -y --yolo --screen-reader --skip-trust --raw-output
+            --accept-raw-output-risk""",
+        single="""-p --prompt -i --prompt-interactive --include-directories --allowed-tools -e
+            --extensions --allowed-mcp-server-names --policy --admin-policy --session-file""",
         one_shot="-p --prompt",
-        this_session="-p --prompt -i --prompt-interactive -r --resume -o --output-format",
+        this_session="""-p --prompt -i --prompt-interactive -r --resume -o --output-format
+            --session-id --session-file -w --worktree""",
         before_prompt="--prompt-interactive",
     ),
 }
@@ -115,6 +117,13 @@ class CommandLine(NamedTuple):
     @property
     def is_interactive(self) -> bool:
         return not self._has(GRAMMARS[self.client].one_shot)
+
+    @property
+    def reads_its_input(self) -> bool:
+        """Whether standard input is sure to become a part of its first prompt."""
+        if self.client == "codex":
+            return self._has("exec e") and self._parts()[1] in ([], ["-"])
+        return not self.is_interactive and not self._has("--input-format")
 
     @property
     def has_prompt(self) -> bool:

@@ -56,6 +56,8 @@ class Supervision:
         self._tell(runs.caught(self._brief, keeps_terminal=command.keeps_terminal))
         env = environment.inheritable(os.environ) | {"HANDSOFF_SUPERVISED": "1"}
         env |= environment.carrier(work.ref, relay.handle, relay.workspace, relay.session)
+        marks = {"HANDSOFF_BRIEFED": command.reads_the_brief, "HANDSOFF_LOOP": looping}
+        env |= {name: "1" for name, is_so in marks.items() if is_so}
         try:
             text = (
                 "" if command.keeps_terminal else await asyncio.to_thread(runs.brief, self._brief)
