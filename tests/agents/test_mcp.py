@@ -95,8 +95,10 @@ def test_it_neither_reads_a_named_file_nor_runs_a_batons_check(agent, scratch):
     (scratch / "private.md").write_text(baton("Private."))
     check = f"- [required] artifact: private.md -- a file (check: touch {scratch}/ran)\n"
     one = agent()
-    one.call("open", ref="A-1", title="Export", baton=str(scratch / "private.md"))
-    assert "Private." not in one.call("baton", ref="A-1")
+    one.call("open", ref="A-1", title="Export", baton=baton("Month 7."))
+    for name in (str(scratch / "private.md"), "private.md", "-"):
+        assert "read no file" in one.call("save", fails=True, ref="A-1", baton=name)
+    assert "Month 7." in one.call("baton", ref="A-1")
     one.call("save", ref="A-1", baton=baton() + check)
     assert "Private." not in one.call("catch", ref="A-1") + one.begin("compact")
     assert not (scratch / "ran").exists()

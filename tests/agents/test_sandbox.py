@@ -91,3 +91,15 @@ def test_writes_that_come_with_a_repository_are_not_sent(codex, relay, scratch, 
     shutil.rmtree(next(scratch.glob(".handsoff-*/")))
     agent(cwd=clone).begin()
     assert relay().show("A-1").rev == 0
+
+
+def test_a_purge_from_another_folder_removes_what_the_sandbox_kept(codex, cli, scratch):
+    sandboxed(codex, "save", "A-1", "--next", "Month 8.", code=6)
+    sandboxed(codex, "done", "A-1", "--evidence", "Month 8.", code=5)
+    sandboxed(codex, "save", "A-2", "--next", "Month 9.", code=6)
+    (scratch.parent / "elsewhere").mkdir()
+
+    cli("purge", "A-1", "--yes", "-w", "default", cwd=scratch.parent / "elsewhere")
+
+    (left,) = scratch.glob(".handsoff-*/*/*")
+    assert "Month 9." in left.read_text()

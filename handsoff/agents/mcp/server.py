@@ -1,6 +1,7 @@
 """The MCP server: it finds each call's carrier, and turns a refusal into text for the model."""
 
 import inspect
+import re
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -26,6 +27,7 @@ _INSTRUCTIONS = (
     "sandbox. Where a message names a `handsoff` command, use the tool of that name: `continue` "
     "and `claim` are `catch`; `end`, `release`, `withdraw` and `decline` are `let_go`."
 )
+_FILE_NAME = re.compile(r"-|[~.]{0,2}/\S+|\S+\.(?:md|txt)")
 _NOT_TEXT = ("ref", "to", "how", "name", "timeout", "expires", "phase", "label", "title", "github")
 
 
@@ -74,6 +76,9 @@ class Server(MCPServer):
         # The SDK would pass over a misspelt argument, and with it a part of a baton.
         if unknown := arguments.keys() - self._parameters.get(name, arguments.keys()):
             raise _misuse(name, f"it takes no {', '.join(sorted(unknown))}")
+        # The command's --baton takes a file. Stored as text, its name would replace the baton.
+        if _FILE_NAME.fullmatch(str(arguments.get("baton")).strip()):
+            raise _misuse(name, "`baton` is the Markdown itself; these tools read no file")
         meta = (context and context.request_context.meta) or {}
         CARRIER.set(self._agent.calling(meta.get("threadId")))
         try:

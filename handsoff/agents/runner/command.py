@@ -112,6 +112,9 @@ async def started(
                 stdin = once_started.enter_context(tempfile.TemporaryFile())
                 stdin.write(brief.encode())
                 stdin.seek(0)
+                # The command's own `handsoff` calls inherit it, and must not take it for a baton.
+                found = os.fstat(stdin.fileno())
+                env = env | {"HANDSOFF_BRIEF_FILE": f"{found.st_dev}:{found.st_ino}"}
             line = spare_descriptor(theirs.fileno())
             once_started.callback(os.close, line)
             warden = subprocess.Popen(

@@ -9,7 +9,9 @@ from functools import partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
-from handsoff.client import drafts, names, pending
+from pydantic import ValidationError
+
+from handsoff.client import agent_records, drafts, names, pending, spools
 from handsoff.client.context import Context
 from handsoff.client.upkeep import backups
 from handsoff.local import paths, server
@@ -76,16 +78,30 @@ def purge(context: Context, ref: str) -> Steps[Purged]:
     )
 
 
+def _agents_spools() -> list[Path]:
+    """The folders in which sandboxed agents keep text, wherever on this machine they work."""
+    places: set[str | None] = set()
+    for record in agent_records.root().glob("conversations/*"):
+        with suppress(OSError, ValidationError):
+            agent = agent_records.Conversation.model_validate_json(record.read_bytes())
+            places |= {agent.folder, agent.cwd}
+    found = (one for place in places if place for one in Path(place).glob(".handsoff-*/*"))
+    return sorted(filter(spools.is_open, found))
+
+
 def _remove_files(workspace: str, ref: str) -> list[Path]:
     # Pending writes first: one that is sent now becomes a draft.
+    afar = _agents_spools()
+    spooled = [file for folder in afar for file in folder.glob("*.json")]
+    writes = dict(pending.on_this_machine()) | {file: pending.read(file) for file in spooled}
     files = [
         file
-        for file, write in pending.on_this_machine()
+        for file, write in writes.items()
         if write and (write.workspace, write.ref.lower()) == (workspace, ref.lower())
     ]
     for file in files:
         file.unlink(missing_ok=True)
-    for folder in drafts.folders():
+    for folder in (*drafts.folders(), *(one for one in afar if one.name == "drafts")):
         for file in sorted(folder.glob(f"{drafts.stem(ref)}*")):
             file.unlink(missing_ok=True)
             files.append(file)
