@@ -91,3 +91,13 @@ def test_an_interactive_agent_gets_its_brief_from_the_start_hook(
     until(lambda: pane.has_ended)
     assert owner.show("A-1").drop_reason == "its command exited 0"
     until(lambda: [process.name() for process in box.processes()] == ["tmux: server"])
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt"), [("claude", None), ("claude", "carry on"), ("codex", None)]
+)
+def test_a_one_shot_agent_with_hooks_gets_its_brief_once(request, box, owner, model, name, prompt):
+    client = request.getfixturevalue(name)
+    box.run("handsoff", "setup", name, "--user")
+    box.run("handsoff", "run", "A-1", "--", *client.command(prompt))
+    assert model.requests[0].text.count("Export month 7.") == 1
