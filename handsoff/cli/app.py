@@ -139,4 +139,5 @@ def main(argv: list[str]) -> int:
         if sys.stdout:
             sys.stdout.flush()
     output.refuse(failure, as_json="--json" in takewhile(lambda word: word != "--", argv))
-    return failure.exit_code
+    # To an agent's client, a hook's exit 2 means "block the agent".
+    return 0 if name == "hook" else failure.exit_code

@@ -20,10 +20,16 @@ class Input(NamedTuple):
     """The same, if no file of the user's holds it, so that a refusal must keep a draft."""
 
 
+def _is_the_brief() -> bool:
+    """`run` gives its command the brief on standard input, and that command's calls inherit it."""
+    found = os.fstat(0)
+    return os.environ.get("HANDSOFF_BRIEF_FILE") == f"{found.st_dev}:{found.st_ino}"
+
+
 def read(path: str | None, limit: int = MAX_INPUT_BYTES) -> Input:
     """Reads one byte past the limit at most: enough for the parser to refuse it."""
     piped = path in (None, "-", "/dev/stdin")
-    if piped and (sys.stdin is None or (path is None and sys.stdin.isatty())):
+    if piped and (sys.stdin is None or (path is None and (sys.stdin.isatty() or _is_the_brief()))):
         raise UsageError(
             "There is no baton to read.",
             "no file was named, and nothing is piped in",
@@ -47,7 +53,7 @@ def read(path: str | None, limit: int = MAX_INPUT_BYTES) -> Input:
 
 def _waiting_input() -> bytes:
     """The start of what is on standard input already. It is left there: it may be a loop's list."""
-    if sys.stdin is None or not select.select([0], [], [], 0)[0]:
+    if sys.stdin is None or _is_the_brief() or not select.select([0], [], [], 0)[0]:
         return b""
     mode = os.fstat(0).st_mode
     if stat.S_ISREG(mode):

@@ -215,13 +215,17 @@ def standing(work: Work, handle: str = "") -> str:
     return "ready in the pool" if work.state == "ready" else f"closed as {work.status}"
 
 
-def _about(work: Work, handle: str, flags: str) -> dict[str, object]:
+def _about(work: Work, call: Mapping[str, object], flags: str) -> dict[str, object]:
+    handle = str(call.get("handle"))
     free = work.state in ("dropped", "ready") or work.offered_to == handle
     way_in = (
         "catch it with `handsoff continue {ref}{as}`"
         if free
         else "stop work on it, or take it over with " + _TAKE
     )
+    is_named_session = work.session == call.get("session") and not call.get("terminal")
+    if is_named_session and work.carrier not in (None, handle):
+        way_in = f"this session holds it under another handle; add --as {work.carrier}"
     return dict(work) | {
         "standing": standing(work, handle),
         "way_in": way_in.format_map({"ref": work.ref, "as": flags}),
@@ -244,7 +248,7 @@ def error_for(
     add = f"--add-participant {outcome.detail}{flags}"
     words = {
         **call,
-        **(_about(work, str(call.get("handle")), flags) if work else {}),
+        **(_about(work, call, flags) if work else {}),
         "workspace": workspace,
         "as": flags,
         "detail": outcome.detail,

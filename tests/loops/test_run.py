@@ -300,3 +300,10 @@ def test_only_an_interactive_agent_keeps_the_terminal(
     with open(ours), open(theirs):
         ran = cli.finish(cli.start("run", "A-1", "--", *words.split(), stdin=theirs))
     assert ran.lines == [given, "terminal" if has_terminal else "Caught"]
+
+
+def test_the_commands_own_calls_do_not_take_the_unread_brief_for_a_baton(cli, owner, offer):
+    offer("A-1")
+    script = "! handsoff save A-1 && handsoff save A-1 --next 'Month 8.' && handsoff offer A-1"
+    cli("run", "A-1", *sh(f"{script} --to review-agent"))
+    assert (owner.show("A-1").rev, owner.baton("A-1").next_action) == (2, "Month 8.")

@@ -123,3 +123,8 @@ def test_of_thirty_processes_that_race_one_wins_and_the_rest_are_told_who(relay)
         told = [detail for r, _, detail in outcomes if r == round and detail]
         assert len(told) == 29
         assert all(f"held by {winner} " in detail for detail in told)
+
+
+def test_a_session_that_forgot_its_handle_is_not_told_to_take_its_own_work(server, cli):
+    cli("open", "A-1", "--title", "t", *AS, session="one")
+    assert "add --as build" in cli("renew", "A-1", session="one", code=3).err
