@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +15,15 @@ from handsoff.local import server as embedded
 from tests.support import clock
 from tests.support.commands import Cli
 from tests.support.servers import BIN, OUTER, Server, running_worker, server_binary
+
+# A suite that was started in the background has these ignored, and its children would too.
+for _number, _handler in (
+    (signal.SIGINT, signal.default_int_handler),
+    (signal.SIGQUIT, signal.SIG_DFL),
+    (signal.SIGHUP, signal.SIG_DFL),
+):
+    if signal.getsignal(_number) == signal.SIG_IGN:
+        signal.signal(_number, _handler)
 
 settings.register_profile(
     "seeded",

@@ -96,6 +96,7 @@ def _mcp(relay):
 def _wake(receive, send, settle):
     with rig.running(receive, stdout=subprocess.PIPE) as receiver:
         time.sleep(settle)
+        assert receiver.poll() is None, "it was not waiting"
         start = time.perf_counter()
         with rig.running(send, stdout=subprocess.DEVNULL) as sender:
             assert receiver.stdout.readline()
@@ -104,14 +105,14 @@ def _wake(receive, send, settle):
     return took
 
 
-def _wakes(relay):
+def _wakes(receiver):
     numbers = itertools.count()
 
     def ours():
         ref = f"WAKE-{next(numbers)}"
         rig.run([HANDSOFF, "open", ref, "--title", "t", "--baton", "-"], BATON.encode())
         took = _wake([HANDSOFF, "wait", "--as", "b"], [HANDSOFF, "offer", ref, "--to", "b"], 0.2)
-        relay.close(ref, "cancelled", take=True)
+        receiver.done(ref)
         return took
 
     a, b = ([peers.SWITCHBOARD, "--agent-id", name] for name in ("aa", "bb"))
@@ -131,8 +132,8 @@ def _wakes(relay):
 def run():
     rig.start_embedded()
     peers.set_up_hcom()
-    with Relay() as relay:
-        took = _wakes(relay) | _one_shots(relay) | _mcp(relay)
+    with Relay() as relay, Relay(handle="b") as receiver:
+        took = _wakes(receiver) | _one_shots(relay) | _mcp(relay)
 
     def row(label, ours, peer, name, floor, target):
         ratio = verdict(median(took[peer]) / median(took[ours]), at_least=target)

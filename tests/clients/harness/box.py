@@ -63,7 +63,7 @@ class Box:
         return until(psutil.Process(process.pid).children)[0]
 
     def processes(self, name=None):
-        """What runs in the box now, as psutil processes."""
+        """What runs in the box now, as psutil processes. The warm process is no session's own."""
         ours = os.readlink(f"/proc/{self._init.pid}/ns/pid")
         found = []
         for process in psutil.process_iter():
@@ -72,6 +72,7 @@ class Box:
                     os.readlink(f"/proc/{process.pid}/ns/pid") == ours
                     and process != self._init
                     and process.status() != psutil.STATUS_ZOMBIE
+                    and not any("handsoff.local.warm" in word for word in process.cmdline())
                     and name in (None, process.name())
                 ):
                     found.append(process)
