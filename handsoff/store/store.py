@@ -30,7 +30,7 @@ class Store:
 
     def raw(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[bytes]:
         """Runs `lua/SCRIPT.lua`, whose header lists its arguments."""
-        call = self._encode(script, args)
+        call = self.encode(script, args)
         answer = yield from self.link.run_script(script, self.workspace, call, body)
         if answer.startswith(b'{"outcome":{"refused":"newer_format"'):
             self.accept(Reply.model_validate_json(answer), args)
@@ -61,12 +61,12 @@ class Store:
         It runs even if this process is suspended by then, so it must take nothing. None if it did
         not go through; `call` then says why.
         """
-        then = self.link.script_args(script, self.workspace, self._encode(script, args))
+        then = self.link.script_args(script, self.workspace, self.encode(script, args))
         answer = yield from self.link.send(_blocking_read(cursors, milliseconds, then))
         reply = Reply.model_validate_json(answer) if isinstance(answer, bytes) else None
         return None if reply is None or reply.outcome.refused else reply
 
-    def _encode(self, script: str, args: Mapping[str, Any]) -> bytes:
+    def encode(self, script: str, args: Mapping[str, Any]) -> bytes:
         call = {"act": script, "request": request_id(), **self.caller, **args}
         # Lua has no use for null or for an empty list, and takes both as true.
         return orjson.dumps(

@@ -12,7 +12,7 @@ WORKS, OPEN, REVISIONS_EACH, WAITERS = 100_000, 2_000, 10, 1_000
 
 def _command(store, script, body=b"", **args):
     """What the SDK would send, so that thousands can go down one pipeline."""
-    return next(store.raw(script, body, **args)).args
+    return store.link.script_args(script, store.workspace, store.encode(script, args), body)
 
 
 def fill(server):
@@ -37,6 +37,8 @@ def fill(server):
                 pipeline.execute_command(*command)
             if number % 100 == 99:
                 assert not any(b'"refused"' in reply for reply in pipeline.execute())
+        assert len(relay.status()) == OPEN
+        assert relay.show(f"W-{WORKS - 1}").rev == REVISIONS_EACH
     size = sum(len(one.body.text.encode()) for history in histories for one in history)
     return size * WORKS // len(histories)
 

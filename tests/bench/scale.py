@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import ExitStack
 
 from handsoff import Relay
@@ -72,9 +73,10 @@ def run():
             stack.callback(server.close)
         os.environ["HANDSOFF_URL"] = full.url
         raw = crowd.fill(full)
-        for server in (empty, full):
-            stack.enter_context(running_worker(server.url))
-        until(lambda: not full.client.scard(keys.key("default", "packable")), seconds=1800)
+        workers = [stack.enter_context(running_worker(server.url)) for server in (empty, full)]
+        while full.client.scard(keys.key("default", "packable")):
+            assert workers[1].poll() is None
+            time.sleep(1)
         memory = _revision_memory(full), full.client.info("memory")["used_memory"]
         full.client.config_set("appendonly", "yes")
         until(lambda: full.client.info("persistence")["aof_rewrites"], seconds=60)
