@@ -4,6 +4,8 @@
 local OFFER_OVERDUE, SILENCE_OVERDUE = 15 * MINUTE, 2 * HOUR
 -- More than any ticket, so that priority outranks age.
 local PRIORITY_STEP = 1e12
+-- Whoever keeps time looks again within this (steps.py), and need not be woken for a later deadline.
+local LONGEST_SLEEP = 12 * SECOND
 
 local function overdue_at(work)
   if work.overdue then return nil end
@@ -48,8 +50,10 @@ local function places(work)
 end
 
 local function call_timekeeper(deadline)
-  local first = redis.call('ZRANGE', key.deadlines, 0, 0, 'WITHSCORES')[2]
-  if not first or deadline < tonumber(first) then wake(key.timer) end
+  if deadline < NOW + LONGEST_SLEEP then
+    local first = redis.call('ZRANGE', key.deadlines, 0, 0, 'WITHSCORES')[2]
+    if not first or deadline < tonumber(first) then wake(key.timer) end
+  end
   -- pcall: a user who may not publish loses only promptness.
   if meta.worker_until < NOW then redis.pcall('PUBLISH', key.worker_calls, '') end
 end
