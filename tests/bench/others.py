@@ -4,6 +4,8 @@ import itertools
 import os
 from pathlib import Path
 
+import redis
+
 from handsoff import Relay
 from tests.bench import commands, mcp_client, rig, texts
 from tests.bench.rig import HANDSOFF, median
@@ -114,11 +116,13 @@ def run():
     took = {}
     for name, size in SIZES.items():
         os.environ["HANDSOFF_WORKSPACE"] = name
-        rig.start_embedded()
+        client = redis.Redis.from_url(rig.start_embedded())
         _fill(*size)
+        rig.time_scripts(client)
         took[name] = _commands() | _hooks(f"hooks-{name}") | _tools(f"tools-{name}") | _pages()
     slowest_first = sorted(took["large"], key=lambda call: -median(took["large"][call]))
     rows = [
         (call, *(f"{median(took[name][call]):,.0f}" for name in SIZES)) for call in slowest_first
     ]
     rig.table(("Call", "Small, ms", "Large, ms"), rows)
+    print(rig.longest_script(client))

@@ -9,6 +9,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from handsoff.local import paths, server
+from handsoff.store import scripts
 from tests.support.servers import BIN, REPOSITORY
 
 HANDSOFF = str(BIN / "handsoff")
@@ -111,3 +112,21 @@ def table(head, rows):
     for row in (head, ["---"] * len(head), *rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()
+
+
+def time_scripts(client):
+    client.config_set("slowlog-max-len", 1_000_000, "slowlog-log-slower-than", 1000)
+    client.slowlog_reset()
+
+
+def longest_script(client):
+    """Of all that have run since `time_scripts`, by the server's own slow log."""
+    named = {scripts.script(name).sha.encode(): name for name in scripts.names()}
+    runs = [
+        (microseconds / 1000, named[command[1]])
+        for _, _, microseconds, command, *_ in client.execute_command("SLOWLOG", "GET", -1)
+        if command[0].startswith(b"EVALSHA")
+    ]
+    took, name = max(runs)
+    over = sum(took > 10 for took, _ in runs)
+    return f"The longest script was `{name}`: {verdict(took, at_most=10, unit=' ms')} ({over} runs over)."

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 
 from handsoff import Relay
-from handsoff.store import keys, scripts
+from handsoff.store import keys
 from tests.bench import commands, crowd, rig, texts
 from tests.bench.rig import HANDSOFF, median, ms, verdict
 from tests.support.servers import Server, running_worker
@@ -39,16 +39,6 @@ def _revision_memory(server):
     return used * crowd.WORKS / len(sample)
 
 
-def _slowest_script(server):
-    named = {scripts.script(name).sha.encode(): name for name in scripts.names()}
-    entries = server.client.execute_command("SLOWLOG", "GET", -1)
-    took = {}
-    for _, _, microseconds, command, *_ in entries:
-        if command[0].startswith(b"EVALSHA"):
-            took.setdefault(named[command[1]], []).append(microseconds / 1000)
-    return took
-
-
 def _reads():
     def command(*args, lines):
         def run():
@@ -68,7 +58,7 @@ def _reads():
 
 def run():
     with ExitStack() as stack:
-        empty, full = Server(), Server(appendonly="no", slowlog_max_len=1_000_000)
+        empty, full = Server(), Server(appendonly="no")
         for server in (empty, full):
             stack.callback(server.close)
         os.environ["HANDSOFF_URL"] = full.url
@@ -85,14 +75,12 @@ def run():
         waiters = stack.enter_context(rig.running(rig.module_of(sys.executable, "crowd")))
         until(lambda: full.client.info("clients")["blocked_clients"] > crowd.WAITERS, seconds=120)
         rig.run([HANDSOFF, "status"], env={**os.environ, "HANDSOFF_WARM": "1"})
-        full.client.config_set("slowlog-log-slower-than", 1000)
-        full.client.slowlog_reset()
+        rig.time_scripts(full.client)
         sides = {"empty": _acts(stack, empty.url), "full": _acts(stack, full.url)}
         in_order = {(side, act): call for side in sides for act, call in sides[side].items()}
         took, reads = rig.in_turns(in_order, 200, pause=0.01), _reads()
         assert waiters.poll() is None
-        full.client.response_callbacks.clear()
-        slow = _slowest_script(full)
+        longest = rig.longest_script(full.client)
 
     rows = [
         (
@@ -104,10 +92,8 @@ def run():
     for label, samples in reads.items():
         target = 200 if "status" in label else 1000
         rows.append((label, ms(samples), "", verdict(median(samples), at_most=target, unit=" ms")))
-    worst = max(slow, key=lambda name: max(slow[name]))
-    longest = verdict(max(slow[worst]), at_most=10, unit=" ms")
-    rows.append((f"The longest run of a script (`{worst}`)", ms(slow[worst]), "", longest))
     rig.table(("Row", "At scale", "On an empty store", "Target"), rows)
+    print(longest)
     print(
         f"{raw / 1e6:,.0f} MB of batons take {memory[0] / 1e6:,.0f} MB as revisions and packs; "
         f"the whole server takes {memory[1] / 1e6:,.0f} MB."
