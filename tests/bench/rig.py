@@ -129,4 +129,5 @@ def longest_script(client):
     ]
     took, name = max(runs)
     over = sum(took > 10 for took, _ in runs)
-    return f"The longest script was `{name}`: {verdict(took, at_most=10, unit=' ms')} ({over} runs over)."
+    longest = verdict(took, at_most=10, unit=" ms")
+    return f"The longest script was `{name}`: {longest} ({over} runs over)."

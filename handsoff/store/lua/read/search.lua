@@ -1,6 +1,6 @@
 -- One step of a search, the newest work first: a page of open work, or a bucket of closed work.
 -- In: words (for each, the spellings that count), limit; closed; start (0 at first).
-local OPEN_PAGE, OPEN_BYTES = 100, 200000
+local OPEN_PAGE, OPEN_BYTES = 100, 80000
 
 local function has(text, spellings)
   for _, spelling in ipairs(spellings) do
