@@ -6,9 +6,9 @@ import fakeredis
 
 from handsoff.client import names
 from handsoff.client.durations import Duration, to_ms
-from handsoff.client.identity import Identity
-from handsoff.client.pending import Outbox
+from handsoff.client.kept.pending import Outbox
 from handsoff.client.relay import AsyncRelay, Relay
+from handsoff.client.who.identity import Identity
 from handsoff.store import keys
 from handsoff.store.connect import as_raw
 from handsoff.store.drivers import Connect

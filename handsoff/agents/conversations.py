@@ -6,10 +6,10 @@ import time
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
-from handsoff.client import agent_records as records
-from handsoff.client import processes, surroundings
-from handsoff.client.agent_records import Conversation, Host, Owner
-from handsoff.client.processes import Process
+from handsoff.client.who import agent_records as records
+from handsoff.client.who import processes, surroundings
+from handsoff.client.who.agent_records import Conversation, Host, Owner
+from handsoff.client.who.processes import Process
 from handsoff.local import daemon, paths
 
 _KEPT_SECONDS = 90 * 86400

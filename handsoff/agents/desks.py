@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from handsoff.client import seats
 from handsoff.client.context import Context
 from handsoff.client.operations import carrying
 from handsoff.client.results import CheckIn
-from handsoff.client.seats import Seat
+from handsoff.client.who import seats
+from handsoff.client.who.seats import Seat
 from handsoff.errors import Unreachable
 from handsoff.store.records import Work
 from handsoff.store.steps import Steps

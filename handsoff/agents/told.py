@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from handsoff.client import agent_records
-from handsoff.client.pending import Sent
+from handsoff.client.kept.pending import Sent
+from handsoff.client.who import agent_records
 from handsoff.local import paths
 from handsoff.views import receipts
 

@@ -19,7 +19,7 @@ from handsoff.errors import HandsoffError
 _HELP: dict[str, Any] = {"help_option_names": ["--help", "-h"], "max_content_width": 120}
 _USED_BY_MOST = (
     "encodings.utf_8_sig",
-    "handsoff.client.git",
+    "handsoff.client.repository.git",
     "handsoff.client.relay",
     "handsoff.agents.hooks.entry",
     "psutil",

@@ -8,7 +8,7 @@ from handsoff.cli import output
 from handsoff.errors import HandsoffError
 
 if TYPE_CHECKING:
-    from handsoff.client.pending import Sent
+    from handsoff.client.kept.pending import Sent
     from handsoff.client.relay import Relay
     from handsoff.client.results import Brief
 
@@ -26,8 +26,9 @@ class Call:
     @cached_property
     def relay(self) -> "Relay":
         # Imported here, since the commands that only handle text need no Redis.
-        from handsoff.client import identity, settings
+        from handsoff.client import settings
         from handsoff.client.relay import Relay
+        from handsoff.client.who import identity
 
         who = identity.resolve(settings.load(), self.handle, None)
         relay = Relay(self.workspace, who=who, on_sent=self._tell_sent)

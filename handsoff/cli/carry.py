@@ -7,7 +7,7 @@ from typer import Option
 from handsoff.cli import inputs
 from handsoff.cli.call import Call
 from handsoff.cli.registry import FirstPhase, Lease, Ref, command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 
 BatonFile = Annotated[
     str | None, Option("--baton", metavar="F", help="A baton's file, or - for standard input.")

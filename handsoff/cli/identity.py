@@ -20,7 +20,8 @@ def whoami(
     ] = None,
 ) -> None:
     """Your handle, session and workspace, and what this session holds."""
-    from handsoff.client import identity, settings
+    from handsoff.client import settings
+    from handsoff.client.who import identity
 
     if name is not None:
         identity.choose_handle(identity.resolve(settings.load(), call.handle, None).session, name)

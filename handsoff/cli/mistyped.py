@@ -6,7 +6,7 @@ import sys
 from handsoff.baton import is_clean
 from handsoff.cli import inputs
 from handsoff.cli.registry import COMMANDS, WRITING_GROUPS
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.errors import UsageError
 
 # Long enough for a program upstream to start; a pipe that nobody writes to must not hang an error.

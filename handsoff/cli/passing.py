@@ -8,7 +8,7 @@ from handsoff.cli import inputs
 from handsoff.cli.call import Call
 from handsoff.cli.carry import BatonFile
 from handsoff.cli.registry import Lease, Ref, command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.errors import UsageError, WaitTimeout
 
 

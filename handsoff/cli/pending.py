@@ -2,14 +2,14 @@
 
 from handsoff.cli.call import Call
 from handsoff.cli.registry import command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.errors import Unreachable
 
 
 @command("pending", "Operate", "pending")
 def pending(call: Call) -> None:
     """Send this machine's pending writes if the relay is back; list what is left, and drafts."""
-    from handsoff.client.pending import on_this_machine
+    from handsoff.client.kept.pending import on_this_machine
     from handsoff.client.results import moment
     from handsoff.views.times import stamp
 

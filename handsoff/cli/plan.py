@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from handsoff.cli.call import Call
 from handsoff.cli.registry import Phase, Ref, command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 
 
 @command("rename", "Turns and pool", 'rename BILL-52 --title "Export the 2025 invoices"')

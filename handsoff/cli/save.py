@@ -12,7 +12,7 @@ from handsoff.cli import inputs, output
 from handsoff.cli.call import Call
 from handsoff.cli.carry import BatonFile
 from handsoff.cli.registry import Ref, command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.errors import HandsoffError, UsageError
 from handsoff.local import paths
 

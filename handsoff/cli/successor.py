@@ -8,7 +8,7 @@ from handsoff.cli import inputs, output
 from handsoff.cli.call import Call
 from handsoff.cli.carry import BatonFile
 from handsoff.cli.registry import Ref, command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 
 # Under the two minutes that Claude Code gives a shell command.
 _TIMEOUT = "90s"

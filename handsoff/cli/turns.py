@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from handsoff.cli.call import Call
 from handsoff.cli.registry import FirstPhase, Lease, Phase, Ref, command
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.errors import UsageError
 
 Reason = Annotated[str | None, Option(metavar="R", help="Why; it stays in the history.")]

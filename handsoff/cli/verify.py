@@ -26,9 +26,9 @@ def verify(
     timeout: Annotated[str, Option(metavar="D", help="For each check.")] = "60s",
 ) -> int:
     """List the checks in the baton's references; run them if you confirm, and record the result."""
-    from handsoff.client import checks, snapshot
     from handsoff.client.durations import timeout_seconds
     from handsoff.client.operations.planning import record_checks
+    from handsoff.client.repository import checks, snapshot
 
     seconds = timeout_seconds(timeout) or 0
     revision = call.relay.revision(ref)

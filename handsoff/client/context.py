@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from handsoff.baton import Baton
-from handsoff.client import revisions, snapshot
-from handsoff.client.identity import Identity
-from handsoff.client.pending import Outbox, Sent
+from handsoff.client import revisions
+from handsoff.client.kept.pending import Outbox, Sent
+from handsoff.client.repository import snapshot
 from handsoff.client.revisions import Prepared
+from handsoff.client.who.identity import Identity
 from handsoff.errors import NotFound, TextRefused, Unreachable
 from handsoff.store.place import Place
 from handsoff.store.records import Reply

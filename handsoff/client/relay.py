@@ -6,12 +6,12 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, Generic, Self, TypeVar, overload
 
-from handsoff.client import identity, settings
+from handsoff.client import settings
 from handsoff.client import workspace as workspaces
 from handsoff.client.binding import Awaited, Blocking, P, R, operation
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration
-from handsoff.client.identity import Identity
+from handsoff.client.kept.pending import Outbox, Sent
 from handsoff.client.leg import AsyncLeg, Leg
 from handsoff.client.operations import (
     carrying,
@@ -23,9 +23,10 @@ from handsoff.client.operations import (
     waiting,
 )
 from handsoff.client.operations.watching import StreamNews, Watch
-from handsoff.client.pending import Outbox, Sent
 from handsoff.client.results import Brief
 from handsoff.client.upkeep import archive, purge
+from handsoff.client.who import identity
+from handsoff.client.who.identity import Identity
 from handsoff.local import paths, server
 from handsoff.store.connect import connect
 from handsoff.store.drivers import AsyncDriver, Connect, Driver

@@ -6,9 +6,9 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from handsoff.client.identity import Identity
 from handsoff.client.leg import Leg
 from handsoff.client.relay import Relay
+from handsoff.client.who.identity import Identity
 from handsoff.demo.busy_backlog import SUBJECTS, backlog, baton
 from handsoff.errors import StateRefused
 

@@ -42,16 +42,24 @@ def read(store: Store, after: str, *, blocking: bool) -> Steps[Batch]:
     reply = yield from store.link.send(command)
     entries = reply[0][1] if reply else []
     try:
-        events = [
-            Event.model_validate_json(b'{"id":"' + id + b'",' + fields[1][1:])
-            for id, fields in entries
-        ]
+        events = _events(entries)
     except ValidationError:
         yield from stored_format(store)
         raise
     # A trimmed stream is far longer than a batch, unless a purge has shortened it since.
     may_be_trimmed = len(events) == BATCH or any(event.act == "purge" for event in events)
     return Batch(events, may_be_trimmed and (yield from _was_trimmed_past(store, after)))
+
+
+def recent(store: Store, up_to: str, count: int) -> Steps[list[Event]]:
+    """The last `count` events up to and with the id, the oldest first."""
+    command = Command(("XREVRANGE", store.key("events"), up_to, "-", "COUNT", count))
+    return _events((yield from store.link.send(command))[::-1])
+
+
+def _events(entries: list[tuple[bytes, list[bytes]]]) -> list[Event]:
+    with_ids = (b'{"id":"' + id + b'",' + fields[1][1:] for id, fields in entries)
+    return [Event.model_validate_json(json) for json in with_ids]
 
 
 def stored_format(store: Store) -> Steps[int]:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import orjson
 
-from handsoff.client import drift, pending
+from handsoff.client.kept import pending
+from handsoff.client.repository import drift
 from handsoff.client.results import Brief
 from handsoff.store.records import Event
 from handsoff.views import events, receipts

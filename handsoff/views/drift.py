@@ -1,6 +1,6 @@
 """Where a baton was saved, and what has changed since."""
 
-from handsoff.client.drift import Drift
+from handsoff.client.repository.drift import Drift
 from handsoff.store.place import Place
 
 

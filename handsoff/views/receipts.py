@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from handsoff.client.pending import Sent
+from handsoff.client.kept.pending import Sent
 from handsoff.client.results import Brief, Closed, Noted, Passed, Receiver, Saved
 from handsoff.store.records import Work
 from handsoff.store.refusals import standing

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from handsoff.client.identity import Identity
+from handsoff.client.who.identity import Identity
 from handsoff.errors import UsageError
 from handsoff.web import routes
 from handsoff.web.guard import Guard, host_name

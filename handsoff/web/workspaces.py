@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from handsoff.client import names
-from handsoff.client.identity import Identity
 from handsoff.client.relay import AsyncRelay
+from handsoff.client.who.identity import Identity
 from handsoff.web.feed import Feed
 from handsoff.web.pages.timeline import Timeline
 

@@ -4,7 +4,7 @@ import os
 import pty
 import shutil
 
-from handsoff.client import snapshot
+from handsoff.client.repository import snapshot
 from tests.support.batons import baton, secret
 from tests.support.repositories import commit, git, new_repository
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import handsoff
 from handsoff import Relay
-from handsoff.client import pending, revisions
+from handsoff.client import revisions
+from handsoff.client.kept import pending
 from handsoff.client.upkeep import archive
 from handsoff.errors import SavePending
 from handsoff.store import keys

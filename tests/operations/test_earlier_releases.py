@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from handsoff.client import pending
+from handsoff.client.kept import pending
 from handsoff.store import keys
 from tests.operations.stores import everything
 from tests.support.batons import baton

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from handsoff import Relay
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.client.upkeep import backups, purge
 from handsoff.errors import NotCarrier, NotFound
 from handsoff.store import alerts, keys, stream

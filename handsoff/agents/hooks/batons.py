@@ -6,8 +6,8 @@ from pathlib import Path
 from handsoff.agents import conversations
 from handsoff.agents.desks import Desk
 from handsoff.agents.hooks.visit import Visit
-from handsoff.client import drift
 from handsoff.client.operations import passing, reading
+from handsoff.client.repository import drift
 from handsoff.errors import HandsoffError
 from handsoff.store.records import Work
 from handsoff.views import brief as brief_view

@@ -12,7 +12,7 @@ from contextlib import suppress
 from handsoff.agents import conversations
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.told import Told
-from handsoff.client.agent_records import Conversation
+from handsoff.client.who.agent_records import Conversation
 
 _GEMINI_SUMMARY = b"<state_snapshot>"
 _MOST_READ = 16 << 20

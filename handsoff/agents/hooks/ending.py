@@ -7,9 +7,9 @@ from contextlib import suppress
 from handsoff.agents import conversations, desks
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.hooks.visit import Visit
-from handsoff.client import agent_records, processes
-from handsoff.client.agent_records import Conversation
-from handsoff.client.processes import Process
+from handsoff.client.who import agent_records, processes
+from handsoff.client.who.agent_records import Conversation
+from handsoff.client.who.processes import Process
 from handsoff.errors import HandsoffError
 
 _SECONDS_TO_QUIT = 10

@@ -8,9 +8,9 @@ from handsoff.agents.hooks import ending, protocol, waker
 from handsoff.agents.hooks.handlers import Hook
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.hooks.visit import TimeUp, Visit, time_limit
-from handsoff.client import agent_records, processes, surroundings
-from handsoff.client.agent_records import Conversation
-from handsoff.client.processes import Process
+from handsoff.client.who import agent_records, processes, surroundings
+from handsoff.client.who.agent_records import Conversation
+from handsoff.client.who.processes import Process
 
 _SECONDS_TO_READ = 0.5
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from handsoff.agents.desks import Desk
 from handsoff.agents.hooks.visit import Visit
-from handsoff.client import snapshot
-from handsoff.client.agent_records import digest
 from handsoff.client.operations import reading
+from handsoff.client.repository import snapshot
+from handsoff.client.who.agent_records import digest
 from handsoff.store.place import Place
 
 _WORKS_LOOKED_AT = 5

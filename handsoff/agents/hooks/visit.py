@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import Self
 
 from handsoff.agents import conversations, told
-from handsoff.client import identity, settings
-from handsoff.client.agent_records import Conversation
+from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import Relay
+from handsoff.client.who import identity
+from handsoff.client.who.agent_records import Conversation
 from handsoff.errors import Unreachable
 from handsoff.local import paths
 from handsoff.local.layout import layout

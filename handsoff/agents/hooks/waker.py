@@ -10,12 +10,13 @@ from handsoff.agents.desks import Desk
 from handsoff.agents.hooks import protocol
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.news import News, offer_name
-from handsoff.client import agent_records, identity, processes, settings
-from handsoff.client.agent_records import Conversation
+from handsoff.client import settings
 from handsoff.client.context import Context
-from handsoff.client.processes import Process
 from handsoff.client.relay import Relay
-from handsoff.client.seats import Seat
+from handsoff.client.who import agent_records, identity, processes
+from handsoff.client.who.agent_records import Conversation
+from handsoff.client.who.processes import Process
+from handsoff.client.who.seats import Seat
 from handsoff.errors import HandsoffError
 from handsoff.local import paths, server
 from handsoff.store.steps import LONGEST_BLOCK_MS

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handsoff.agents import conversations, told
-from handsoff.client import agent_records, identity, processes, settings
-from handsoff.client.agent_records import ID_VARIABLES, Conversation
+from handsoff.client import settings
 from handsoff.client.context import Context
-from handsoff.client.identity import Identity
 from handsoff.client.relay import AsyncRelay
+from handsoff.client.who import agent_records, identity, processes
+from handsoff.client.who.agent_records import ID_VARIABLES, Conversation
+from handsoff.client.who.identity import Identity
 from handsoff.store.steps import Steps, T
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from handsoff.agents import conversations, desks
 from handsoff.agents.mcp.agent import Agent, Carrier
-from handsoff.client import seats
+from handsoff.client.who import seats
 from handsoff.errors import HandsoffError
 from handsoff.local import paths, server
 

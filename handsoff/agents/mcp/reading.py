@@ -10,8 +10,9 @@ from handsoff.agents import desks
 from handsoff.agents.mcp.tool import CARRIER, Ref, own_seat, run, seat_for, tool
 from handsoff.agents.news import News
 from handsoff.agents.told import Told
-from handsoff.client import identity, names
+from handsoff.client import names
 from handsoff.client.operations import reading
+from handsoff.client.who import identity
 from handsoff.store.refusals import standing
 from handsoff.views import board
 from handsoff.views.brief import FRAME

@@ -14,7 +14,7 @@ from handsoff.agents.mcp import carrying, passing, reading
 from handsoff.agents.mcp.agent import Agent
 from handsoff.agents.mcp.tool import CARRIER, TOOLS
 from handsoff.baton import for_terminal, is_clean
-from handsoff.client import drafts
+from handsoff.client.kept import drafts
 from handsoff.errors import HandsoffError, UsageError
 
 __all__ = ["Server", "carrying", "passing", "reading"]

@@ -10,7 +10,8 @@ from typing import NoReturn
 from handsoff.agents.mcp import keeper
 from handsoff.agents.mcp.agent import Agent
 from handsoff.agents.mcp.server import Server
-from handsoff.client import agent_records, choices
+from handsoff.client import choices
+from handsoff.client.who import agent_records
 
 # A dying process closes its pipes a moment before it is gone. A client that signals is impatient.
 _SECONDS_AFTER_HANGUP = 1.0

@@ -11,8 +11,9 @@ from pydantic import Field
 from handsoff.agents import desks
 from handsoff.agents.mcp.agent import Carrier
 from handsoff.baton import for_terminal
-from handsoff.client import identity, names
+from handsoff.client import names
 from handsoff.client.context import Context
+from handsoff.client.who import identity
 from handsoff.store.steps import Steps, T
 
 P = ParamSpec("P")

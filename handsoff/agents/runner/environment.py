@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 
 from handsoff.agents.runner.family import OUTLIVES
-from handsoff.client.agent_records import AGENT_VARIABLES
+from handsoff.client.who.agent_records import AGENT_VARIABLES
 
 # With these a new agent would take itself for a part of the old one.
 _OF_ONE_SESSION = {

@@ -10,8 +10,8 @@ from handsoff.agents.runner import environment, signals
 from handsoff.agents.runner.command import Command
 from handsoff.agents.runner.supervision import Ending, Supervision, Tell
 from handsoff.client import names
-from handsoff.client.identity import Identity
 from handsoff.client.relay import AsyncRelay, Relay
+from handsoff.client.who.identity import Identity
 
 
 class _Standing(BaseModel):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import psutil
 
 from handsoff.agents.runner.command_lines import CommandLine
-from handsoff.client import surroundings
+from handsoff.client.who import surroundings
 
 
 class Giver(NamedTuple):

@@ -9,7 +9,7 @@ from handsoff.baton import Baton, Parts
 from handsoff.client import anchors, choices, names, revisions, texts
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms
-from handsoff.client.pending import PendingWrite
+from handsoff.client.kept.pending import PendingWrite
 from handsoff.client.results import Brief, CheckIn, Saved, moment
 from handsoff.client.revisions import Prepared
 from handsoff.errors import SavePending, TextRefused, Unreachable

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from handsoff.client import alerts, pending, settings
+from handsoff.client import alerts, settings
 from handsoff.client.context import Context
+from handsoff.client.kept import pending
 from handsoff.client.upkeep import backups
 from handsoff.client.upkeep.purge import is_embedded
 from handsoff.errors import HandsoffError

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from handsoff.client import agent_records, drafts, names, pending, spools
+from handsoff.client import names
 from handsoff.client.context import Context
+from handsoff.client.kept import drafts, pending, spools
 from handsoff.client.upkeep import backups
+from handsoff.client.who import agent_records
 from handsoff.local import paths, server
 from handsoff.local.layout import layout
 from handsoff.store import purge as on_server

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 
 from handsoff.client.context import Context
-from handsoff.store import recent
+from handsoff.store import stream
 from handsoff.store.records import Event
 from handsoff.store.steps import Steps
 from handsoff.views.events import summary
@@ -22,7 +22,7 @@ class Activity:
 
     @classmethod
     def up_to(cls, context: Context, cursor: str) -> Steps["Activity"]:
-        return cls((yield from recent.events(context.store, cursor, KEPT)))
+        return cls((yield from stream.recent(context.store, cursor, KEPT)))
 
     def add(self, event: Event) -> dict[str, object]:
         if event.act == "purge":

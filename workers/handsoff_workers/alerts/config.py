@@ -4,7 +4,8 @@ import logging
 from functools import lru_cache
 from typing import NamedTuple
 
-from handsoff.client import alerts, identity, settings
+from handsoff.client import alerts, settings
+from handsoff.client.who import identity
 from handsoff.errors import HandsoffError
 from handsoff.local import paths
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.client import agent_records, names, processes, seats, surroundings
-from handsoff.client.agent_records import Conversation, Owner, digest
-from handsoff.client.processes import Process
+from handsoff.client import names
 from handsoff.client.settings import Settings
+from handsoff.client.who import agent_records, processes, seats, surroundings
+from handsoff.client.who.agent_records import Conversation, Owner, digest
+from handsoff.client.who.processes import Process
 from handsoff.local import caller, paths
 
 

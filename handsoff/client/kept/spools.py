@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from handsoff.client import agent_records, surroundings
+from handsoff.client.who import agent_records, surroundings
 from handsoff.client.workspace import find_repository
 from handsoff.local import paths
 

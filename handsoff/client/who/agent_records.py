@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from handsoff.client.processes import Process
+from handsoff.client.who.processes import Process
 from handsoff.local import paths
 
 ID_VARIABLES = {

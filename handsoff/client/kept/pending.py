@@ -14,7 +14,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from handsoff.baton import Parts
-from handsoff.client import drafts, names, revisions, spools
+from handsoff.client import names, revisions
+from handsoff.client.kept import drafts, spools
 from handsoff.errors import HandsoffError, StateRefused, Unreachable
 from handsoff.local import paths
 from handsoff.store.place import Place

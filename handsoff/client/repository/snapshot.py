@@ -46,7 +46,7 @@ def _digest(root: Path, files: list[str]) -> str:
 
 
 def of(repository: Repository, seconds: float = TIME_LIMIT) -> Place:
-    from handsoff.client.git import Git
+    from handsoff.client.repository.git import Git
 
     git = Git(repository, seconds)
     where = {"host": _storable(os.uname().nodename), "path": _storable(str(repository.root))}

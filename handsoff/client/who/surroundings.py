@@ -2,9 +2,9 @@
 
 import os
 
-from handsoff.client import agent_records, processes
-from handsoff.client.agent_records import ID_VARIABLES
-from handsoff.client.processes import Process
+from handsoff.client.who import agent_records, processes
+from handsoff.client.who.agent_records import ID_VARIABLES
+from handsoff.client.who.processes import Process
 
 _MARKS = {"claude": "CLAUDECODE", "gemini": "GEMINI_CLI"}
 

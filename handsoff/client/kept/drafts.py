@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from handsoff.baton import is_clean
-from handsoff.client import names, spools
+from handsoff.client import names
+from handsoff.client.kept import spools
 from handsoff.errors import HandsoffError, SavePending
 from handsoff.local import paths
 

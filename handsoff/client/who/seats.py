@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from handsoff.client import agent_records
+from handsoff.client.who import agent_records
 from handsoff.local import paths
 
 _MOST = 16

@@ -1,0 +1,1 @@
+"""Who is calling: the handle, the session, and the agent around this process."""
