@@ -50,7 +50,7 @@ def pass_(
     given = inputs.read_if_given(file)
     # Whatever can be refused is refused before the work is offered.
     with drafts.on_refusal(ref, given and given.unsaved):
-        relay, session = call.relay, environment.fresh_session("pass")
+        relay, session = call.relay, environment.fresh_session("successor")
         seconds = timeout_seconds(timeout or _TIMEOUT) or 0
         kind = terminal or handover.kind_around()
         handle = relay.handle if to is None else names.handle(to)

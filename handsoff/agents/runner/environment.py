@@ -21,6 +21,7 @@ _OF_ONE_SESSION = {
 
 
 def fresh_session(kind: str) -> str:
+    """A session's name passes the content checks, to which `pass:` and digits are a password."""
     return f"{kind}:{os.urandom(8).hex()}"
 
 
