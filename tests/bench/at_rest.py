@@ -23,8 +23,8 @@ def _packed_share(client):
             leg = relay.open(ref, title="t")
             for text in history:
                 leg.save(text)
-        until(lambda: not client.scard(keys.key("default", "packable")), seconds=300)
-        time.sleep(1)
+        loose = [keys.key("default", "revisions", ref) for ref in histories]
+        until(lambda: all(client.hlen(name) == 1 for name in loose), seconds=300)
         for ref, history in histories.items():
             assert [relay.revision(ref, n + 1).body.text for n in range(SAVES)] == history
     names = [keys.key("default", kind, ref) for ref in histories for kind in ("revisions", "packs")]

@@ -17,6 +17,8 @@ KINDS = sorted({*re.findall(r'fresh_session\("(\w+)"\)', SOURCE), "sdk", "test"}
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_fresh_session(kind):
     assert len(KINDS) > 3
+    # Now and then, random hex reads as a word and a number.
+    assert names.session(f"{kind}:fade839204718263")
     chance = random.Random(1)
     for _ in range(3000):
         assert names.session(f"{kind}:{chance.randbytes(8).hex()}")
