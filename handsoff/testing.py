@@ -10,9 +10,9 @@ from handsoff.client.kept.pending import Outbox
 from handsoff.client.relay import AsyncRelay, Relay
 from handsoff.client.who.identity import Identity
 from handsoff.store import keys
-from handsoff.store.connect import as_raw
-from handsoff.store.drivers import Connect
-from handsoff.store.link import Link
+from handsoff.store.connection.connect import as_raw
+from handsoff.store.connection.drivers import Connect
+from handsoff.store.connection.link import Link
 from handsoff.store.store import request_id
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from functools import partial, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, overload
 
-from handsoff.store.drivers import AsyncDriver, Driver
+from handsoff.store.connection.drivers import AsyncDriver, Driver
 from handsoff.store.steps import Steps
 
 P = ParamSpec("P")

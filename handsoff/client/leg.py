@@ -14,7 +14,7 @@ from handsoff.client.durations import Duration
 from handsoff.client.operations import carrying, finishing, passing, reading
 from handsoff.client.results import Brief, Closed, Passed, Saved
 from handsoff.errors import HandsoffError, StateRefused
-from handsoff.store.drivers import AsyncDriver, Driver
+from handsoff.store.connection.drivers import AsyncDriver, Driver
 from handsoff.store.records import Phase, Work
 from handsoff.store.steps import Steps
 from handsoff.store.store import request_id

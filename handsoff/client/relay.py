@@ -28,9 +28,9 @@ from handsoff.client.upkeep import archive, purge
 from handsoff.client.who import identity
 from handsoff.client.who.identity import Identity
 from handsoff.local import paths, server
-from handsoff.store.connect import connect
-from handsoff.store.drivers import AsyncDriver, Connect, Driver
-from handsoff.store.link import Link
+from handsoff.store.connection.connect import connect
+from handsoff.store.connection.drivers import AsyncDriver, Connect, Driver
+from handsoff.store.connection.link import Link
 from handsoff.store.records import Event
 from handsoff.store.steps import Steps
 from handsoff.store.store import Store

@@ -1,8 +1,8 @@
 """What follows the removal of a work's keys: its traces in streams, and on the server's disk."""
 
 from handsoff.errors import HandsoffError, Unreachable
-from handsoff.store.link import Link
-from handsoff.store.server_info import info, setting
+from handsoff.store.connection.link import Link
+from handsoff.store.connection.server_info import info, setting
 from handsoff.store.steps import Command, Pause, Steps
 from handsoff.store.store import Store
 

@@ -9,7 +9,7 @@ import orjson
 
 from handsoff.errors import Unreachable
 from handsoff.store import keys
-from handsoff.store.link import Link
+from handsoff.store.connection.link import Link
 from handsoff.store.records import Reply
 from handsoff.store.refusals import error_for
 from handsoff.store.steps import Args, Command, Steps

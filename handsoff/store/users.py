@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from handsoff.errors import HandsoffError, UsageError
 from handsoff.store import keys
-from handsoff.store.link import Link
+from handsoff.store.connection.link import Link
 from handsoff.store.steps import Command, Node, Steps
 
 Role = Literal["read-write", "read-only", "worker", "admin"]

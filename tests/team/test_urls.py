@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from handsoff import AsyncRelay, Relay
 from handsoff.errors import Unreachable, UsageError
-from handsoff.store.connect import public_url
+from handsoff.store.connection.connect import public_url
 from tests.support.batons import baton
 from tests.support.servers import free_port, running_worker
 from tests.support.waiting import until

@@ -9,8 +9,8 @@ from redis.exceptions import ConnectionError
 
 from handsoff.errors import UsageError
 from handsoff.local.lifetime import WORKER_NAME
-from handsoff.store import urls
-from handsoff.store.connect import pool
+from handsoff.store.connection import urls
+from handsoff.store.connection.connect import pool
 
 QUEUE = "handsoff:jobs"
 

@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from handsoff.local.lifetime import WORKER_NAME as NAME
-from handsoff.store.connect import connect
-from handsoff.store.drivers import AsyncDriver
-from handsoff.store.link import Link
+from handsoff.store.connection.connect import connect
+from handsoff.store.connection.drivers import AsyncDriver
+from handsoff.store.connection.link import Link
 from handsoff.store.steps import Steps, T
 from handsoff.store.store import Store
 from handsoff_workers.job_queue import open_queue

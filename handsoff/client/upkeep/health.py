@@ -14,10 +14,10 @@ from handsoff.local import paths, server
 from handsoff.local.layout import layout
 from handsoff.store import purge, stream
 from handsoff.store.archive import restore
+from handsoff.store.connection.server_facts import ServerFacts
+from handsoff.store.connection.server_info import info, setting
 from handsoff.store.records import Record
 from handsoff.store.scripts import FORMAT
-from handsoff.store.server_facts import ServerFacts
-from handsoff.store.server_info import info, setting
 from handsoff.store.steps import Pause, Steps
 from handsoff.store.store import Store
 

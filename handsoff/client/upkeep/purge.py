@@ -19,7 +19,7 @@ from handsoff.client.who import agent_records
 from handsoff.local import paths, server
 from handsoff.local.layout import layout
 from handsoff.store import purge as on_server
-from handsoff.store.connect import public_url
+from handsoff.store.connection.connect import public_url
 from handsoff.store.records import Record
 from handsoff.store.steps import Local, Steps
 

@@ -7,9 +7,9 @@ from redis import exceptions as redis_errors
 from redis.crc import key_slot
 
 from handsoff.errors import Unreachable
-from handsoff.store import failures
+from handsoff.store.connection import failures
+from handsoff.store.connection.urls import ServerUrl
 from handsoff.store.steps import Args, Command, Node, Steps
-from handsoff.store.urls import ServerUrl
 
 
 def _fields(pairs: list[Any]) -> dict[bytes, Any]:

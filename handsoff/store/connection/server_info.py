@@ -1,7 +1,7 @@
 """All that a server says of itself just now, for the commands that look after it."""
 
 from handsoff.errors import HandsoffError
-from handsoff.store.link import Link
+from handsoff.store.connection.link import Link
 from handsoff.store.steps import Command, Steps
 
 

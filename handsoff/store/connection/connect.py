@@ -6,7 +6,7 @@ from typing import Any
 import redis
 import redis.asyncio
 
-from handsoff.store import urls
+from handsoff.store.connection import urls
 from handsoff.store.steps import Node
 
 

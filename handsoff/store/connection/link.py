@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 from redis import exceptions as redis_errors
 
 from handsoff.errors import HandsoffError
-from handsoff.store import failures, keys, urls
+from handsoff.store import keys
+from handsoff.store.connection import failures, urls
+from handsoff.store.connection.server_facts import ServerFacts
 from handsoff.store.scripts import script
-from handsoff.store.server_facts import ServerFacts
 from handsoff.store.steps import Args, Command, Local, Node, Pause, Steps
 
 if TYPE_CHECKING:
-    from handsoff.store.routing import Router
+    from handsoff.store.connection.routing import Router
 
 # These store no text and give no work, so they need not wait: a failover can undo nothing of
 # theirs that the next call does not redo.
@@ -53,7 +54,7 @@ class Link:
         self._has_user = bool(server and server.login["username"])
         self._router: Router | None = None
         if server and server.kind != "single":
-            from handsoff.store.routing import router
+            from handsoff.store.connection.routing import router
 
             self._router = router(server)
         self._patience = patience
