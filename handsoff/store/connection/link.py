@@ -92,6 +92,10 @@ class Link:
         """Every command is safe to repeat: it reads, or it carries a request id."""
         return self._send(command, False, None)
 
+    def command(self, *args: str | bytes | int) -> Steps[Any]:
+        """Sends a command that neither blocks nor is for a particular node."""
+        return self.send(Command(args))
+
     def _send(self, command: Command, confirm: bool, source: str | None) -> Steps[Any]:
         give_up_at = None
         answered, in_doubt = self._was_served, False
