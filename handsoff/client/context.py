@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from handsoff.baton import Baton
-from handsoff.client import revisions
+from handsoff.client import revisions, texts
 from handsoff.client.kept.pending import Outbox, Sent
 from handsoff.client.repository import snapshot
 from handsoff.client.revisions import Prepared
@@ -54,21 +54,35 @@ class Context:
         place = yield from self.place()
         return (yield from self.checked(act, ref, lambda: revisions.prepare(baton, place)))
 
+    def required_text(self, act: str, ref: str, field: str, text: str) -> Steps[str]:
+        return self.checked(act, ref, lambda: texts.required(field, text))
+
+    def optional_text(self, act: str, ref: str, field: str, text: str | None) -> Steps[str | None]:
+        return self.checked(act, ref, lambda: texts.optional(field, text))
+
     def call(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[Reply]:
         """Runs a script, after this machine's pending writes. A refusal is raised."""
         reply = yield from self.ask(script, body, **args)
         return (yield from self.accept(reply, args))
 
     def ask(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[Reply]:
-        if self.outbox and self.outbox.has_writes():
-            # A write that a full server holds up must not cost its carrier the lease.
-            before = None if script.startswith(("read/", "renew")) else args.get("ref")
-            yield from self.outbox.send(self.store, self.on_sent, before=before)
+        # A write that a full server holds up must not cost its carrier the lease.
+        before = None if script.startswith(("read/", "renew")) else args.get("ref")
+        yield from self.send_pending(before)
         while True:
             reply = yield from self.store.ask(script, body, **args)
             # A script settles a bounded number of lapses, so after a mass lapse it asks for more.
             if reply.outcome.refused != "unsettled":
                 return reply
+
+    @property
+    def has_pending(self) -> bool:
+        return bool(self.outbox and self.outbox.has_writes())
+
+    def send_pending(self, before: str | None) -> Steps[None]:
+        """Raises if a write to the work `before` is held up, so that nothing overtakes it."""
+        if self.outbox and self.has_pending:
+            yield from self.outbox.send(self.store, self.on_sent, before=before)
 
     def accept(self, reply: Reply, args: dict[str, Any]) -> Steps[Reply]:
         if reply.outcome.refused == "not_found":

@@ -10,7 +10,7 @@ from functools import partial
 from handsoff.errors import NotFound
 from handsoff.store import frames
 from handsoff.store.records import Revision
-from handsoff.store.steps import Command, Local, Steps
+from handsoff.store.steps import Local, Steps
 from handsoff.store.store import Store
 
 SPAN = 128
@@ -33,7 +33,7 @@ def unpack(packed: bytes) -> list[bytes]:
 def read(store: Store, ref: str, rev: int) -> Steps[Revision]:
     """A revision that is not loose."""
     first = first_of(rev)
-    packed = yield from store.link.send(Command(("HGET", store.key("packs", ref.lower()), first)))
+    packed = yield from store.link.command("HGET", store.key("packs", ref.lower()), first)
     found = unpack(packed)[rev - first :]
     if not found:
         raise NotFound(

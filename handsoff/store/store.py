@@ -78,16 +78,16 @@ class Store:
 
     def register(self) -> Steps[None]:
         """Lists the workspace, if this user may. For one who may not, a worker does."""
-        yield from self._unless_forbidden(Command(("SADD", keys.WORKSPACES, self.workspace)))
+        yield from self._unless_forbidden("SADD", keys.WORKSPACES, self.workspace)
 
     def workspaces(self) -> Steps[list[str]]:
         """The workspaces that this user can know of."""
-        names = yield from self._unless_forbidden(Command(("SMEMBERS", keys.WORKSPACES)))
+        names = yield from self._unless_forbidden("SMEMBERS", keys.WORKSPACES)
         return sorted({self.workspace, *(name.decode() for name in names or ())})
 
-    def _unless_forbidden(self, command: Command) -> Steps[Any]:
+    def _unless_forbidden(self, *args: str) -> Steps[Any]:
         try:
-            return (yield from self.link.send(command))
+            return (yield from self.link.command(*args))
         except Unreachable as error:
             if error.code != "forbidden":
                 raise

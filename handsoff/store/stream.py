@@ -25,9 +25,7 @@ class Batch(NamedTuple):
 
 
 def last_id(store: Store) -> Steps[str]:
-    newest = yield from store.link.send(
-        Command(("XREVRANGE", store.key("events"), "+", "-", "COUNT", 1))
-    )
+    newest = yield from store.link.command("XREVRANGE", store.key("events"), "+", "-", "COUNT", 1)
     return str(newest[0][0].decode()) if newest else "0-0"
 
 
@@ -53,8 +51,10 @@ def read(store: Store, after: str, *, blocking: bool) -> Steps[Batch]:
 
 def recent(store: Store, up_to: str, count: int) -> Steps[list[Event]]:
     """The last `count` events up to and with the id, the oldest first."""
-    command = Command(("XREVRANGE", store.key("events"), up_to, "-", "COUNT", count))
-    return _events((yield from store.link.send(command))[::-1])
+    entries = yield from store.link.command(
+        "XREVRANGE", store.key("events"), up_to, "-", "COUNT", count
+    )
+    return _events(entries[::-1])
 
 
 def _events(entries: list[tuple[bytes, list[bytes]]]) -> list[Event]:
@@ -68,15 +68,13 @@ def stored_format(store: Store) -> Steps[int]:
 
 
 def _was_trimmed_past(store: Store, after: str) -> Steps[bool]:
-    fields = yield from store.link.send(Command(("XINFO STREAM", store.key("events"))))
+    fields = yield from store.link.command("XINFO STREAM", store.key("events"))
     info = dict(zip(fields[::2], fields[1::2], strict=True))
     if info[b"entries-added"] > info[b"length"]:
         whole_from = info[b"first-entry"][0]
     else:
         # A purge writes the stream afresh, and notes here what had been trimmed by then.
-        whole_from = yield from store.link.send(
-            Command(("HGET", store.key("meta"), "trimmed_before"))
-        )
+        whole_from = yield from store.link.command("HGET", store.key("meta"), "trimmed_before")
     return bool(whole_from) and position(after) < position(whole_from.decode())
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 from handsoff.baton import Baton, Parts
-from handsoff.client import anchors, choices, names, revisions, texts
+from handsoff.client import anchors, choices, names, revisions
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms
 from handsoff.client.kept.pending import PendingWrite
@@ -49,7 +49,7 @@ def open(
         "phase": choices.phase(phase),
         "github": anchors.for_new_work(ref, github, context.folder),
     }
-    args["title"] = yield from context.checked("open", ref, lambda: texts.required("title", title))
+    args["title"] = yield from context.required_text("open", ref, "title", title)
     if baton is None:
         reply, revision = (yield from context.call("open", **args)), None
     else:
@@ -75,8 +75,7 @@ def save(
     try:
         change = _checked(baton, place)
         try:
-            if context.outbox and context.outbox.has_writes():
-                yield from context.outbox.send(context.store, context.on_sent, before=ref)
+            yield from context.send_pending(before=ref)
             reply, body = yield from revisions.send(
                 context.store, change, place, ref=ref, request=request, if_rev=if_rev
             )
@@ -161,7 +160,7 @@ def end(
     wakes waiters as a lapse does. `stall` flags the work for a person.
     """
     ref = names.ref(ref)
-    why = yield from context.checked("end", ref, lambda: texts.optional("reason", reason))
+    why = yield from context.optional_text("end", ref, "reason", reason)
     return (yield from context.call("end", ref=ref, reason=why or "clean", how=how)).the_work
 
 

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from handsoff.baton import Baton
-from handsoff.client import choices, names, texts
+from handsoff.client import choices, names
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms
 from handsoff.client.results import Brief, Closed
@@ -27,10 +27,10 @@ def done(
 ) -> Steps[Closed]:
     """Closes the work as done. Needs evidence, in the baton or here."""
     ref = names.ref(ref)
-    proof = yield from context.checked("done", ref, lambda: texts.optional("evidence", evidence))
+    proof = yield from context.optional_text("done", ref, "evidence", evidence)
     if proof and not Baton(evidence=proof).has_evidence():
         proof = None
-    why = yield from context.checked("done", ref, lambda: texts.optional("reason", reason))
+    why = yield from context.optional_text("done", ref, "reason", reason)
     return (
         yield from _close(context, act="done", ref=ref, status="done", evidence=proof, reason=why)
     )
@@ -47,7 +47,7 @@ def close(
     """Closes the work as merged or cancelled. If someone else has it, only with `take`."""
     ref = names.ref(ref)
     choices.one_of("status", status, ("merged", "cancelled"))
-    why = yield from context.checked("close", ref, lambda: texts.optional("reason", reason))
+    why = yield from context.optional_text("close", ref, "reason", reason)
     return (yield from _close(context, ref=ref, status=status, reason=why, take=take))
 
 
@@ -64,6 +64,6 @@ def reopen(
     """Opens closed work again and carries it; or passes it to the pool, or as a turn."""
     ref = names.ref(ref)
     args = choices.placement(ready=ready, turn=turn) | {"phase": choices.phase(phase)}
-    why = yield from context.checked("reopen", ref, lambda: texts.optional("reason", reason))
+    why = yield from context.optional_text("reopen", ref, "reason", reason)
     reply = yield from context.call("reopen", ref=ref, reason=why, lease_ms=lease_ms(lease), **args)
     return Brief.of(reply)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from handsoff.baton import Baton
-from handsoff.client import choices, names, texts
+from handsoff.client import choices, names
 from handsoff.client.context import Context
 from handsoff.client.durations import Duration, lease_ms, to_ms
 from handsoff.client.results import Brief, Passed, Receiver
@@ -55,7 +55,7 @@ def withdraw(context: Context, ref: str) -> Steps[Work]:
 def decline(context: Context, ref: str, reason: str) -> Steps[Work]:
     """Turns down an offer. It goes back to its giver, or drops if the giver's leg is over."""
     ref = names.ref(ref)
-    why = yield from context.checked("decline", ref, lambda: texts.required("reason", reason))
+    why = yield from context.required_text("decline", ref, "reason", reason)
     return (yield from context.call("decline", ref=ref, reason=why)).the_work
 
 
@@ -70,7 +70,7 @@ def flip(
 ) -> Steps[Passed]:
     """Puts the work in a handle's court and ends the leg. With `take`, whoever has it."""
     ref, to = names.ref(ref), names.handle(to)
-    why = yield from context.checked("flip", ref, lambda: texts.required("reason", reason))
+    why = yield from context.required_text("flip", ref, "reason", reason)
     reply = yield from context.call(
         "flip", ref=ref, to=to, reason=why, phase=choices.phase(phase), take=take
     )
@@ -82,7 +82,7 @@ def release(
 ) -> Steps[Work]:
     """Gives the work back to the pool. With `take`, whoever has it."""
     ref = names.ref(ref)
-    why = yield from context.checked("release", ref, lambda: texts.optional("reason", reason))
+    why = yield from context.optional_text("release", ref, "reason", reason)
     return (yield from context.call("release", ref=ref, reason=why, take=take)).the_work
 
 
@@ -98,7 +98,7 @@ def catch(
     args: dict[str, Any] = {"lease_ms": lease_ms(lease), "default_lease": lease is None}
     if ref is not None:
         name = names.ref(ref)
-        why = yield from context.checked("catch", name, lambda: texts.optional("reason", reason))
+        why = yield from context.optional_text("catch", name, "reason", reason)
         args |= {"ref": name, "take": take, "reason": why}
     return (yield from _start_leg(context, "catch", args))
 

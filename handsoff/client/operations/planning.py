@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from handsoff.client import anchors, choices, names, texts
+from handsoff.client import anchors, choices, names
 from handsoff.client.context import Context
 from handsoff.client.results import Noted, Receiver
 from handsoff.errors import UsageError
@@ -14,7 +14,7 @@ from handsoff.store.steps import Steps
 def rename(context: Context, ref: str, title: str) -> Steps[Work]:
     """Gives the work a new title."""
     ref = names.ref(ref)
-    new = yield from context.checked("rename", ref, lambda: texts.required("title", title))
+    new = yield from context.required_text("rename", ref, "title", title)
     return (yield from context.call("amend", act="rename", ref=ref, title=new)).the_work
 
 
@@ -70,7 +70,7 @@ def note(
     if to is not None and all:
         raise UsageError("A note has one address.", "--to and --all exclude each other", "give one")
     ref, to = names.ref(ref), to and names.handle(to)
-    words = yield from context.checked("note", ref, lambda: texts.required("note", text))
+    words = yield from context.required_text("note", ref, "note", text)
     reply = yield from context.call("note", ref=ref, text=words, to=to, all=all)
     receiver = Receiver.of(reply, reply.outcome.to)
     return Noted(work=reply.the_work, told=reply.outcome.count, receiver=receiver)

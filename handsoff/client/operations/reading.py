@@ -1,6 +1,5 @@
 """Read work, its batons and its history. Nothing here writes or consumes anything."""
 
-from dataclasses import replace
 from typing import Any
 
 from handsoff.baton import Baton
@@ -71,9 +70,7 @@ def log(context: Context, ref: str) -> Steps[list[Event]]:
 def board(context: Context, *, closed: bool = False, workspace: str | None = None) -> Steps[Board]:
     """The open work, by number; with `closed`, all of it."""
     if workspace is not None:
-        context = replace(
-            context, store=replace(context.store, workspace=names.workspace(workspace))
-        )
+        context = context.within(names.workspace(workspace))
     pages = yield from _pages(context, "read/board", closed=closed)
     return Board(
         workspace=context.store.workspace,

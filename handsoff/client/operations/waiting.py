@@ -82,7 +82,8 @@ def _until_found(context: Context, args: dict[str, Any], seconds: float) -> Step
                 return None
             sleep_ms = min(block_ms, outcome.block_ms)
             expected_by, reply = reply.now + sleep_ms + LATE_MS, None
-            if sleep_ms and (args["catch"] or (context.outbox and context.outbox.has_writes())):
+            # A look sent ahead runs even if this process has stopped, so it must not catch.
+            if sleep_ms and (args["catch"] or context.has_pending):
                 yield from context.store.block(outcome.cursors, sleep_ms)
             elif sleep_ms:
                 late_at = time.time() + (sleep_ms + LATE_MS) / 1000

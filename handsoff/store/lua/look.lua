@@ -1,9 +1,9 @@
 -- A waiter's look at the state: what is there for it, or else where to block and for how long.
 -- In: drops; ready, label; catch, lease_ms; notices; block_ms (0: it will not wait); expected_by.
 -- Events: catch or claim, and whatever was due.
+
 -- A worker that is alive gets this long to settle a deadline before a waiter does.
 local WORKER_SLACK = SECOND
-local PRESENCE_SLACK = 2 * SECOND
 
 local earlier = call.catch and replayed()
 if earlier then return earlier end
@@ -43,12 +43,6 @@ for _, stream in ipairs(streams) do cursors[stream] = last_id(stream) end
 local block = math.min(call.block_ms, is_due(deadline) and 0 or (deadline or math.huge) - NOW + slack)
 
 mark_seen()
-write('ZREMRANGEBYSCORE', waiting, '-inf', NOW)
-if call.block_ms > 0 then
-  write('ZADD', waiting, NOW + block + PRESENCE_SLACK, call.request)
-  write('PEXPIRE', waiting, MINUTE)
-else
-  write('ZREM', waiting, call.request)
-end
+if call.block_ms > 0 then mark_waiting(call.request, block) else write('ZREM', waiting, call.request) end
 flush()
 return reply({cursors = cursors, block_ms = block, unsettled = is_due(deadline) or nil})

@@ -15,6 +15,5 @@ return transition_on_work(function(work)
   if not to then return {count = 0} end
   -- A note for the carrier is for its session, and not for a namesake.
   tell(entry, to, not call.to and not work.offered_to and work.session or nil)
-  return {count = 1, to = to, receiver_waiting = is_waiting(to),
-    receiver_seen_at = tonumber(redis.call('ZSCORE', key.handles, to))}
+  return describe_receiver({count = 1, to = to}, to)
 end)

@@ -28,5 +28,5 @@ return transition(function()
   if call.baton then add_revision(work) end
   emit(work, 'open', {title = work.title, rev = work.rev, leg = work.leg, via = 'open',
     session = call.session, phase = work.phase})
-  return place(work, {rev = work.rev, leg = work.leg, token = work.token}), work
+  return pass_on(work, {rev = work.rev, leg = work.leg, token = work.token}), work
 end)

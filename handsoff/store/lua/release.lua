@@ -1,6 +1,7 @@
 -- Gives the work back to the pool.
 -- In: ref; reason; take (whoever has it).
 -- Events: release, flag.
+
 -- Or an agent that cannot do the work would claim and release it all night.
 local RELEASES_TO_FLAG = 5
 

@@ -13,7 +13,7 @@ return transition_on_work(function(work)
   start_leg(work, 'reopen')
   emit(work, 'reopen', {leg = work.leg, via = 'reopen', session = call.session, phase = call.phase,
     reason = call.reason})
-  local outcome = place(work, {shows_baton = true, rev = work.rev, leg = work.leg, token = work.token})
+  local outcome = pass_on(work, {shows_baton = true, rev = work.rev, leg = work.leg, token = work.token})
   commit(work)
   update_dependents(work)
   return outcome

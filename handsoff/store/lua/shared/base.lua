@@ -41,6 +41,10 @@ local function set_meta(field, value)
   write('HSET', key.meta, field, value)
 end
 
+local function ensure_workspace()
+  if not meta.format then set_meta('format', FORMAT) end
+end
+
 local function contains(list, value)
   for _, item in ipairs(list or {}) do
     if item == value then return true end

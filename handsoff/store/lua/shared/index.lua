@@ -49,13 +49,18 @@ local function places(work)
   return scores, wakes
 end
 
-local function call_timekeeper(deadline)
-  if deadline < NOW + LONGEST_SLEEP then
-    local first = redis.call('ZRANGE', key.deadlines, 0, 0, 'WITHSCORES')[2]
-    if not first or deadline < tonumber(first) then wake(key.timer) end
-  end
-  -- pcall: a user who may not publish loses only promptness.
+local function first_deadline()
+  return tonumber(redis.call('ZRANGE', key.deadlines, 0, 0, 'WITHSCORES')[2])
+end
+
+-- pcall: a user who may not publish loses only promptness.
+local function call_worker_if_none()
   if meta.worker_until < NOW then redis.pcall('PUBLISH', key.worker_calls, '') end
+end
+
+local function call_timekeeper(deadline)
+  if deadline < NOW + LONGEST_SLEEP and deadline < (first_deadline() or math.huge) then wake(key.timer) end
+  call_worker_if_none()
 end
 
 local function reindex(work, before)

@@ -135,7 +135,3 @@ local function carry_on(work, heard)
   emit(work, 'resume', {by = work.carrier, leg = work.leg, via = 'resume'})
   return true
 end
-
-local function ensure_workspace()
-  if not meta.format then set_meta('format', FORMAT) end
-end

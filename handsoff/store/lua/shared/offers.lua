@@ -29,10 +29,6 @@ local function count_pass(work, to)
   if work.passes >= PASSES_TO_FLAG[work.offer_kind] then flag(work, 'bouncing') end
 end
 
-local function is_waiting(handle)
-  return redis.call('ZCOUNT', key.waiting(handle), NOW, '+inf') > 0
-end
-
 local function is_own_offer(work)
   return work.offer_session == call.session and work.offer_terminal == call.terminal
     and work.offered_by == call.handle
@@ -50,8 +46,7 @@ local function put_in_court(work, kind, to, event, outcome)
   event.to, event.rev = to, work.rev
   local entry = emit(work, kind, event)
   count_pass(work, to)
-  outcome.receiver_waiting = is_waiting(to)
-  outcome.receiver_seen_at = tonumber(redis.call('ZSCORE', key.handles, to))
+  describe_receiver(outcome, to)
   -- Its waiters are about to wake. Those that go on waiting say so again, and the one that
   -- returns is spared a write, and so a sync to disk, on its way out.
   if outcome.receiver_waiting then write('DEL', key.waiting(to)) end
@@ -102,7 +97,7 @@ local function loser_of(work)
 end
 
 -- Where newly opened or reopened work goes, if the caller is not to keep it.
-local function place(work, outcome)
+local function pass_on(work, outcome)
   if call.ready then
     put_in_pool(work, {})
   elseif call.to then

@@ -39,12 +39,6 @@ local function refuse(work, why, detail, rule)
   return outcome
 end
 
-local function mark_seen()
-  ensure_workspace()
-  write('ZADD', key.handles, NOW, call.handle)
-  if call.person == call.handle then write('SADD', key.people, call.handle) end
-end
-
 local function replayed()
   local json = redis.call('GET', key.request(call.request))
   if not json then return nil end
