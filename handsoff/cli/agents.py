@@ -55,6 +55,6 @@ def mcp(
     ] = None,
 ) -> None:
     """Serve an agent's MCP tools on standard input and output, and keep its leases."""
-    from handsoff.agents.mcp.serving import serve
+    from handsoff.agents.mcp.entry import serve
 
     serve(client, call.handle, call.workspace)

@@ -74,14 +74,16 @@ def run(
     """Catch the work for a command, which carries it for as long as it lives."""
     import asyncio
 
-    from handsoff.agents.runner import once
+    from handsoff.agents.runner import run as running
     from handsoff.agents.runner.command import Command
 
     program, lease = Command.of(words, interactive=interactive), _lease(lease)
-    session, is_own = once.way_in(call.relay, ref)
+    session, is_own = running.way_in(call.relay, ref)
     relay = _connect(call, session)
     ending, stopped_by = asyncio.run(
-        once.run(relay, ref, program, output.warn, take=take or is_own, reason=reason, lease=lease)
+        running.run(
+            relay, ref, program, output.warn, take=take or is_own, reason=reason, lease=lease
+        )
     )
     if ending and ending.lost:
         raise NotCarrier(

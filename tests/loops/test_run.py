@@ -94,22 +94,22 @@ def test_a_killed_commands_work_reaches_a_waiter_and_its_brood_is_gone(cli, offe
     cli.finish(running, code=137)
 
 
-@pytest.mark.parametrize("victim", ["run", "group", "warden"])
+@pytest.mark.parametrize("victim", ["run", "group", "watchdog"])
 def test_nothing_outlives_a_killed_supervisor(cli, owner, offer, advance, victim):
     offer("A-1")
     running = cli.start("run", "A-1", *sh(BROOD + STAY), start_new_session=True)
     started, command = brood(), process("A-1")
-    warden = command.parent()
-    if victim == "warden":
-        started.pop().kill()  # with no warden and no environment, nothing leads to it
-        warden.kill()
+    watchdog = command.parent()
+    if victim == "watchdog":
+        started.pop().kill()  # with no watchdog and no environment, nothing leads to it
+        watchdog.kill()
     elif victim == "group":
-        until(lambda: os.getpgid(warden.pid) != running.pid)
+        until(lambda: os.getpgid(watchdog.pid) != running.pid)
         os.killpg(running.pid, signal.SIGKILL)
     else:
         running.kill()
 
-    until(lambda: is_gone(command, warden, *started))
+    until(lambda: is_gone(command, watchdog, *started))
     cli.finish(running, code=None)
     advance("13s")
     assert owner.show("A-1").state == "dropped"

@@ -9,9 +9,9 @@ import os
 import stat
 from contextlib import suppress
 
-from handsoff.agents import conversations
 from handsoff.agents.hooks.protocol import HookEvent
-from handsoff.agents.told import Told
+from handsoff.agents.session import conversations
+from handsoff.agents.session.told import Told
 from handsoff.client.who.agent_records import Conversation
 
 _GEMINI_SUMMARY = b"<state_snapshot>"

@@ -4,9 +4,9 @@ import os
 import time
 from contextlib import suppress
 
-from handsoff.agents import conversations, desks
 from handsoff.agents.hooks.protocol import HookEvent
-from handsoff.agents.hooks.visit import Visit
+from handsoff.agents.hooks.relay import HookRelay
+from handsoff.agents.session import conversations, seating
 from handsoff.client.who import agent_records, processes
 from handsoff.client.who.agent_records import Conversation
 from handsoff.client.who.processes import Process
@@ -15,8 +15,8 @@ from handsoff.errors import HandsoffError
 _SECONDS_TO_QUIT = 10
 
 
-def on_end(visit: Visit, event: HookEvent, process: Process | None) -> None:
-    agent = visit.agent
+def on_end(relay: HookRelay, event: HookEvent, process: Process | None) -> None:
+    agent = relay.agent
     if not conversations.is_present(agent, process):
         return
     if event.reason == "clear":
@@ -25,9 +25,9 @@ def on_end(visit: Visit, event: HookEvent, process: Process | None) -> None:
         # It says the same on quitting as a minute after a clear. Only its exit tells them apart,
         # and it does not exit until this hook has.
         conversations.amend(agent, left="clear")
-        _end_if_it_exits(visit, process)
+        _end_if_it_exits(relay, process)
     else:
-        _end(visit)
+        _end(relay)
 
 
 def end_the_abandoned(started: Conversation) -> None:
@@ -37,16 +37,16 @@ def end_the_abandoned(started: Conversation) -> None:
     for key in agent_records.host(started.process).now:
         other = agent_records.conversation(key)
         if other and other.left == "clear" and conversations.is_present(other, started.process):
-            with Visit(other, None, None) as visit:
-                _end(visit)
+            with HookRelay(other, None, None) as relay:
+                _end(relay)
 
 
-def _end(visit: Visit) -> None:
-    conversations.amend(visit.agent, left="end")
+def _end(relay: HookRelay) -> None:
+    conversations.amend(relay.agent, left="end")
     with suppress(HandsoffError):
-        if visit.has_relay:
-            spare = conversations.supervised(visit.agent)
-            visit.run(desks.end_legs(visit.context, "exit", spare))
+        if relay.has_relay:
+            spare = conversations.supervised(relay.agent)
+            relay.run(seating.end_legs(relay.context, "exit", spare))
 
 
 def _is_codex_in_a_terminal(process: Process) -> bool:
@@ -54,7 +54,7 @@ def _is_codex_in_a_terminal(process: Process) -> bool:
     return processes.name_of(process).startswith("codex") and not is_headless
 
 
-def _end_if_it_exits(visit: Visit, process: Process) -> None:
+def _end_if_it_exits(relay: HookRelay, process: Process) -> None:
     if os.fork():
         return
     try:
@@ -65,7 +65,7 @@ def _end_if_it_exits(visit: Visit, process: Process) -> None:
         give_up_at = time.monotonic() + _SECONDS_TO_QUIT
         while process.is_alive() and time.monotonic() < give_up_at:
             time.sleep(0.02)
-        if not process.is_alive() and conversations.is_present(visit.agent, process):
-            _end(visit)
+        if not process.is_alive() and conversations.is_present(relay.agent, process):
+            _end(relay)
     finally:
         os._exit(0)

@@ -3,11 +3,11 @@
 import os
 from contextlib import suppress
 
-from handsoff.agents import conversations
 from handsoff.agents.hooks import ending, protocol, waker
 from handsoff.agents.hooks.handlers import Hook
 from handsoff.agents.hooks.protocol import HookEvent
-from handsoff.agents.hooks.visit import TimeUp, Visit, time_limit
+from handsoff.agents.hooks.relay import HookRelay, TimeUp, time_limit
+from handsoff.agents.session import conversations
 from handsoff.client.who import agent_records, processes, surroundings
 from handsoff.client.who.agent_records import Conversation
 from handsoff.client.who.processes import Process
@@ -27,11 +27,11 @@ def run(client: str, *, wake: bool, handle: str | None, workspace: str | None) -
         if wake:
             return waker.watch(key, event, _process(client), handle, workspace)
         agent = _conversation(client, key, event)
-        with Visit(agent, handle, workspace) as visit:
+        with HookRelay(agent, handle, workspace) as relay:
             if event.kind == "end":
-                ending.on_end(visit, event, _process(client))
+                ending.on_end(relay, event, _process(client))
             else:
-                Hook(visit, event).run()
+                Hook(relay, event).run()
         if event.kind == "start":
             ending.end_the_abandoned(agent)
     except (Exception, TimeUp) as error:

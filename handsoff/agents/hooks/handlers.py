@@ -2,13 +2,13 @@
 
 from contextlib import ExitStack, suppress
 
-from handsoff.agents import conversations, desks, told
-from handsoff.agents.desks import Desk
 from handsoff.agents.hooks import batons, compaction, protocol, reminder
 from handsoff.agents.hooks.protocol import HookEvent
-from handsoff.agents.hooks.visit import Visit, time_limit
-from handsoff.agents.news import News
-from handsoff.agents.told import Memory
+from handsoff.agents.hooks.relay import HookRelay, time_limit
+from handsoff.agents.session import conversations, seating, told
+from handsoff.agents.session.news import News
+from handsoff.agents.session.seating import SeatReport
+from handsoff.agents.session.told import Memory
 from handsoff.errors import HandsoffError
 from handsoff.views import recap
 
@@ -18,8 +18,8 @@ _SECONDS_FOR_A_TURN = 0.3
 
 
 class Hook:
-    def __init__(self, visit: Visit, event: HookEvent) -> None:
-        self._visit, self._event, self._agent = visit, event, visit.agent
+    def __init__(self, relay: HookRelay, event: HookEvent) -> None:
+        self._relay, self._event, self._agent = relay, event, relay.agent
 
     def run(self) -> None:
         kind = self._event.kind
@@ -39,12 +39,12 @@ class Hook:
                 self._tell(memory)
         return conversations.forget_the_old() if kind == "start" else None
 
-    def _check_in(self) -> list[Desk]:
-        if not self._visit.has_relay:
+    def _check_in(self) -> list[SeatReport]:
+        if not self._relay.has_relay:
             return []
-        found = self._visit.run(desks.check_in(self._visit.context, resume=not self._agent.left))
+        found = self._relay.run(seating.check_in(self._relay.context, resume=not self._agent.left))
         if conversations.is_in_a_loop(self._agent):
-            return [desk.without_offers() for desk in found]
+            return [report.without_offers() for report in found]
         return found
 
     def _renew(self) -> None:
@@ -52,21 +52,21 @@ class Hook:
             self._check_in()
 
     def _tell(self, memory: Memory) -> None:
-        state, kind, visit = memory.read(), self._event.kind, self._visit
+        state, kind, relay = memory.read(), self._event.kind, self._relay
         try:
             found = self._check_in()
             if not found:
                 return memory.write(state.model_copy(update={"owed_baton": False}))
-            with_baton = state.owed_baton and any(desk.held for desk in found)
+            with_baton = state.owed_baton and any(report.held for report in found)
             news = News(found, state, _ROOM_BESIDE_A_BATON if with_baton else recap.ROOM)
             whole_court = kind != "tool" or state.owed_baton
-            visit.run(news.gather(whole_court=whole_court, in_turn=kind != "start"))
+            relay.run(news.gather(whole_court=whole_court, in_turn=kind != "start"))
             lines = news.lines
             if with_baton:
                 room = recap.ROOM - _ROOM_BESIDE_A_BATON + news.room
-                lines = [*batons.recall(visit, found, room), *lines]
+                lines = [*batons.recall(relay, found, room), *lines]
             elif self._event.source == "startup":
-                left = batons.left_behind(visit, found[0])
+                left = batons.left_behind(relay, found[0])
                 lines += [line for line in left if recap.size(line) <= news.room]
         except HandsoffError as error:
             return self._report_outage(memory, error)
@@ -78,7 +78,7 @@ class Hook:
         state.outage = state.owed_baton = False
         memory.write(state)
         with suppress(HandsoffError):
-            visit.run(news.settle())
+            relay.run(news.settle())
         return None
 
     def _report_outage(self, memory: Memory, error: HandsoffError) -> None:
@@ -96,7 +96,7 @@ class Hook:
             if self._event.stop_hook_active:
                 return
             folder = protocol.working_folder(self._event)
-            if due := reminder.due(self._visit, found, folder, state.reminded):
+            if due := reminder.due(self._relay, found, folder, state.reminded):
                 # Recorded first, this once: a reminder that repeats would trap the agent.
                 memory.write(state.model_copy(update={"reminded": due.mark}))
                 protocol.remind(self._agent.client, due.text)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.agents.desks import Desk
-from handsoff.agents.hooks.visit import Visit
+from handsoff.agents.hooks.relay import HookRelay
+from handsoff.agents.session.seating import SeatReport
 from handsoff.client.operations import reading
 from handsoff.client.repository import snapshot
 from handsoff.client.who.agent_records import digest
@@ -26,8 +26,10 @@ def _has_moved(saved: Place | None, here: Place) -> bool:
     return bool(here.dirty_count) or bool(saved and saved.head != here.head)
 
 
-def due(visit: Visit, desks: list[Desk], folder: str, last_mark: str) -> Reminder | None:
-    held = [(desk, work) for desk in desks for work in desk.held]
+def due(
+    relay: HookRelay, reports: list[SeatReport], folder: str, last_mark: str
+) -> Reminder | None:
+    held = [(report, work) for report in reports for work in report.held]
     here = snapshot.take(Path(folder)) if held else None
     if here is None:
         return None
@@ -36,16 +38,16 @@ def due(visit: Visit, desks: list[Desk], folder: str, last_mark: str) -> Reminde
         return None
     held.sort(key=lambda one: one[1].saved_at or one[1].since, reverse=True)
     held = held[:_WORKS_LOOKED_AT]
-    for desk, work in held:
-        revision = visit.run(reading.revision(desk.context, work.ref))
+    for report, work in held:
+        revision = relay.run(reading.revision(report.context, work.ref))
         # An agent with several works has changed the repository for the one that it has saved.
         if not _has_moved(revision.body.place if revision else None, here):
             return None
-    desk, work = held[0]
+    report, work = held[0]
     refs = ", ".join(f"{work.ref} (r{work.rev})" for _, work in held)
     return Reminder(
         f"The repository has changed since the last save of {refs}. If the baton no longer says "
-        f"where things stand, save it: `handsoff save {work.ref}{desk.flags} --true-now '…' "
+        f"where things stand, save it: `handsoff save {work.ref}{report.flags} --true-now '…' "
         "--next '…'`, or the MCP tool `save`. You are reminded once.",
         mark,
     )

@@ -5,11 +5,11 @@ import threading
 import time
 from contextlib import suppress
 
-from handsoff.agents import conversations, desks, told
-from handsoff.agents.desks import Desk
 from handsoff.agents.hooks import protocol
 from handsoff.agents.hooks.protocol import HookEvent
-from handsoff.agents.news import News, offer_name
+from handsoff.agents.session import conversations, seating, told
+from handsoff.agents.session.news import News, offer_name
+from handsoff.agents.session.seating import SeatReport
 from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import Relay
@@ -85,7 +85,9 @@ class _Waker:
         if (who := self._who()) != self._relay.identity:
             self._relay = self._connect(who)
         listening = self._listening
-        self._listening = {desks.seat_of(one): one for one in desks.everywhere(self._relay.subject)}
+        self._listening = {
+            seating.seat_of(one): one for one in seating.everywhere(self._relay.subject)
+        }
         for seat in self._listening.keys() - listening.keys():
             threading.Thread(target=self._listen, args=(seat,), daemon=True).start()
         if not self._stirred.wait(_TICK):
@@ -117,10 +119,10 @@ class _Waker:
         relay = self._relay
         with told.memory(self._agent.session) as memory:
             state = memory.read()
-            found = relay.perform(desks.check_in, heard=False)
+            found = relay.perform(seating.check_in, heard=False)
             if conversations.is_in_a_loop(self._agent):
-                found = [desk.without_offers() for desk in found]
-            if not any(_needs_a_turn(desk, state) for desk in found):
+                found = [report.without_offers() for report in found]
+            if not any(_needs_a_turn(report, state) for report in found):
                 return False
             news = News(found, state)
             relay.driver.run(news.gather())
@@ -137,10 +139,10 @@ class _Waker:
                 self._relay.driver.run(context.store.ask("leave", waiter=self._name))
 
 
-def _needs_a_turn(desk: Desk, state: told.Told) -> bool:
+def _needs_a_turn(report: SeatReport, state: told.Told) -> bool:
     """A turn costs tokens. What asks nothing of the agent can wait for its next one."""
-    offers = (w for w in desk.found.court if not w.flagged)
-    events = (notice.event for notice in desk.found.notices)
-    return any(not state.offers.get(offer_name(desk, work)) for work in offers) or any(
+    offers = (w for w in report.found.court if not w.flagged)
+    events = (notice.event for notice in report.found.notices)
+    return any(not state.offers.get(offer_name(report, work)) for work in offers) or any(
         event.act in ("note", "decline", "expire") and not event.all for event in events
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.agents import conversations, told
+from handsoff.agents.session import conversations, told
 from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import AsyncRelay

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context as Request
 from pydantic import Field
 
-from handsoff.agents import conversations, desks
 from handsoff.agents.mcp.tool import (
     CARRIER,
     BatonText,
@@ -20,6 +19,7 @@ from handsoff.agents.mcp.tool import (
     started_a_leg,
     tool,
 )
+from handsoff.agents.session import conversations, seating
 from handsoff.client.context import Context
 from handsoff.client.durations import timeout_seconds
 from handsoff.client.operations import passing, planning, reading, waiting
@@ -83,10 +83,10 @@ async def _deliver(seat: Context, brief: Brief) -> str:
 
 
 async def _seat_with_an_offer() -> Context:
-    if len(desks.everywhere(own_seat())) == 1:
+    if len(seating.everywhere(own_seat())) == 1:
         return own_seat()
-    found = await run(desks.check_in(own_seat()))
-    return next((desk.context for desk in found if desk.found.court), own_seat())
+    found = await run(seating.check_in(own_seat()))
+    return next((report.context for report in found if report.found.court), own_seat())
 
 
 @tool("Catch work")
@@ -115,7 +115,7 @@ async def catch(
 
 
 async def _first_wake(seconds: float, catch: bool, **wanted: Any) -> tuple[Context, Wake | None]:
-    seats = desks.everywhere(own_seat())
+    seats = seating.everywhere(own_seat())
     how = {"consume": False, **wanted}
     if len(seats) == 1:
         return seats[0], await run(waiting.wait(seats[0], timeout=seconds, catch=catch, **how))

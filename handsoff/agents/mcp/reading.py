@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from handsoff.agents import desks
 from handsoff.agents.mcp.tool import CARRIER, Ref, own_seat, run, seat_for, tool
-from handsoff.agents.news import News
-from handsoff.agents.told import Told
+from handsoff.agents.session import seating
+from handsoff.agents.session.news import News
+from handsoff.agents.session.told import Told
 from handsoff.client import names
 from handsoff.client.operations import reading
 from handsoff.client.who import identity
@@ -21,7 +21,7 @@ from handsoff.views.times import ago
 _ROWS = 50
 
 
-async def _news(found: list[desks.Desk]) -> list[str]:
+async def _news(found: list[seating.SeatReport]) -> list[str]:
     news = News(found, Told())
     await run(news.gather(whole_court=True))
     # A subagent shares this server, and must not use up its parent's mail. Hooks can tell them
@@ -37,17 +37,17 @@ async def status(
 ) -> str:
     """Your handle, the work that you hold, and the offers and notes that wait for you."""
     seat = own_seat()
-    found = await run(desks.check_in(seat, resume=True))
+    found = await run(seating.check_in(seat, resume=True))
     lines = [f"You are {seat.identity.handle}, in workspace {seat.store.workspace}."]
     lines += [
         f"{work.ref} (r{work.rev}) is {standing(work)}: {work.title}"
-        for desk in found
-        for work in desk.legs
+        for report in found
+        for work in report.legs
     ] or ["You hold nothing."]
     lines += await _news(found)
     if everything:
         all_work = await run(reading.board(seat))
-        me = {desk.context.identity.handle for desk in found}
+        me = {report.context.identity.handle for report in found}
         lines += ["", board.text(all_work.workspace, all_work.works, me, all_work.now, limit=_ROWS)]
     return "\n".join(lines)
 

@@ -8,8 +8,8 @@ from typing import Annotated, ParamSpec
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from handsoff.agents import desks
 from handsoff.agents.mcp.agent import Carrier
+from handsoff.agents.session import seating
 from handsoff.baton import for_terminal
 from handsoff.client import names
 from handsoff.client.context import Context
@@ -65,7 +65,7 @@ def own_seat() -> Context:
 
 async def seat_for(ref: str) -> Context:
     """The agent may have taken the work up under another name, with `--as` in its shell."""
-    return await run(desks.concerned_with(own_seat(), names.ref(ref)))
+    return await run(seating.concerned_with(own_seat(), names.ref(ref)))
 
 
 def started_a_leg(seat: Context) -> None:

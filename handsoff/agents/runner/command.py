@@ -1,4 +1,4 @@
-"""The user's command, and `run`'s end of the line to its warden."""
+"""The user's command, and `run`'s end of the line to its watchdog."""
 
 import asyncio
 import os
@@ -14,7 +14,7 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
-from handsoff.agents.runner import family
+from handsoff.agents.runner import process_tree
 from handsoff.agents.runner.command_lines import CommandLine
 from handsoff.baton import is_clean
 from handsoff.errors import UsageError
@@ -52,7 +52,7 @@ class Command(NamedTuple):
 
 
 class Running:
-    """See `warden` for the orders and the answers."""
+    """See `watchdog` for the orders and the answers."""
 
     def __init__(
         self, program: str, session: str, news: asyncio.StreamReader, orders: asyncio.StreamWriter
@@ -75,7 +75,9 @@ class Running:
                 if news == "error":
                     raise cannot_start(self._program, os.strerror(int(number)))
                 on_pause(news == "paused")
-        family.sweep(partial(family.strays, self._session), signal.SIGKILL)  # the warden died
+        process_tree.sweep(
+            partial(process_tree.strays, self._session), signal.SIGKILL
+        )  # the watchdog died
         return -signal.SIGKILL
 
     def _order(self, order: str) -> None:
@@ -117,8 +119,8 @@ async def started(
                 env = env | {"HANDSOFF_BRIEF_FILE": f"{found.st_dev}:{found.st_ino}"}
             line = spare_descriptor(theirs.fileno())
             once_started.callback(os.close, line)
-            warden = subprocess.Popen(
-                [sys.executable, "-Pm", f"{__package__}.warden", str(line), *command.words],
+            watchdog = subprocess.Popen(
+                [sys.executable, "-Pm", f"{__package__}.watchdog", str(line), *command.words],
                 stdin=stdin,
                 env=env,
                 pass_fds=[line],
@@ -129,4 +131,4 @@ async def started(
             yield Running(command.words[0], env["HANDSOFF_SESSION"], news, orders)
         finally:
             orders.transport.abort()
-            await asyncio.to_thread(warden.wait)
+            await asyncio.to_thread(watchdog.wait)

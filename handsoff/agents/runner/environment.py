@@ -5,7 +5,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 
-from handsoff.agents.runner.family import OUTLIVES
+from handsoff.agents.runner.process_tree import OUTLIVES
 from handsoff.client.who.agent_records import AGENT_VARIABLES
 
 # With these a new agent would take itself for a part of the old one.

@@ -3,7 +3,7 @@
 import os
 
 from handsoff.agents.runner import environment
-from handsoff.agents.runner.family import OUTLIVES
+from handsoff.agents.runner.process_tree import OUTLIVES
 from handsoff.agents.successor.terminal import TerminalFailed, ask, require
 
 

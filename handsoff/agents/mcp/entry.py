@@ -7,7 +7,7 @@ import signal
 from contextlib import suppress
 from typing import NoReturn
 
-from handsoff.agents.mcp import keeper
+from handsoff.agents.mcp import renewal
 from handsoff.agents.mcp.agent import Agent
 from handsoff.agents.mcp.server import Server
 from handsoff.client import choices
@@ -37,8 +37,8 @@ async def _serve(agent: Agent) -> NoReturn:
         asyncio.create_task(one)
         for one in (
             Server(agent).run_stdio_async(),
-            keeper.keep_leases(agent),
-            keeper.dies_within(agent, math.inf, every=0.5),
+            renewal.keep_leases(agent),
+            renewal.dies_within(agent, math.inf, every=0.5),
             signalled.wait(),
         )
     ]
@@ -48,8 +48,8 @@ async def _serve(agent: Agent) -> NoReturn:
             task.cancel()
         async with asyncio.timeout(_SECONDS_TO_LEAVE):
             patience = _SECONDS_AFTER_SIGNAL if signalled.is_set() else _SECONDS_AFTER_HANGUP
-            if await keeper.dies_within(agent, patience, every=0.002):
-                await keeper.drop_work(agent)
+            if await renewal.dies_within(agent, patience, every=0.002):
+                await renewal.drop_work(agent)
             await agent.disconnect()
     finally:
         # The SDK's reader is a thread that nothing but more input would end.

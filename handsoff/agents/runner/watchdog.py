@@ -5,7 +5,7 @@ It reads orders from a socket, a line each:
     until T   the command may run until T on the monotonic clock; the first one starts it
     stop S    ask it to end, and kill it after S seconds
 
-Past T the command is paused, and if the socket closes it is killed. The warden answers `paused`,
+Past T the command is paused, and if the socket closes it is killed. The watchdog answers `paused`,
 `resumed`, and last `exit CODE` or `error ERRNO`, once nothing of the command is left.
 """
 
@@ -22,7 +22,7 @@ from contextlib import suppress
 
 import psutil
 
-from handsoff.agents.runner import family
+from handsoff.agents.runner import process_tree
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -44,7 +44,7 @@ def _wake_on_signals() -> int:
     return reader
 
 
-class Warden:
+class Watchdog:
     def __init__(self, line: socket.socket) -> None:
         self._line = line
         self._signals = _wake_on_signals()
@@ -69,36 +69,36 @@ class Warden:
         except OSError as error:
             return self._tell(f"error {error.errno}")
         self._has_children = True
-        # The command stays in `run`'s group, and so keeps the terminal. The warden leaves it, to
+        # The command stays in `run`'s group, and so keeps the terminal. The watchdog leaves it, to
         # outlive a kill of the whole group.
         with suppress(PermissionError):
             os.setpgid(0, 0)
         while time.monotonic() < self._kill_at and (
-            command.returncode is None or (self._is_stopping and self._family())
+            command.returncode is None or (self._is_stopping and self._processes())
         ):
             self._pause_or_resume()
             self._listen()
-        family.sweep(self._family, signal.SIGKILL)
+        process_tree.sweep(self._processes, signal.SIGKILL)
         return self._tell(f"exit {command.wait()}")
 
     @property
     def _is_stopping(self) -> bool:
         return self._kill_at < math.inf
 
-    def _family(self) -> list[psutil.Process]:
+    def _processes(self) -> list[psutil.Process]:
         if sys.platform == "linux" and not self._has_children:
             return []  # the usual case, and a waiter's baton hangs on it: no need to search
-        return family.descendants(os.environ["HANDSOFF_SESSION"])
+        return process_tree.descendants(os.environ["HANDSOFF_SESSION"])
 
     def _pause_or_resume(self) -> None:
         if time.monotonic() >= self._until:
             if self._paused is None:
                 self._tell("paused")
             # Each time, since a shell's `fg` continues it.
-            self._paused = family.sweep(self._family, signal.SIGSTOP)
+            self._paused = process_tree.sweep(self._processes, signal.SIGSTOP)
         elif self._paused is not None:
             # Children first, so that no shell finds its job stopped.
-            family.send(self._paused[::-1], signal.SIGCONT)
+            process_tree.send(self._paused[::-1], signal.SIGCONT)
             self._paused = None
             self._tell("resumed")
 
@@ -138,7 +138,7 @@ class Warden:
         if self._paused is not None:
             grace = 0  # its successor may be at work already
         elif not self._is_stopping:
-            family.send(self._family(), signal.SIGTERM)
+            process_tree.send(self._processes(), signal.SIGTERM)
         self._kill_at = min(self._kill_at, time.monotonic() + grace)
 
     def _tell(self, news: str) -> None:
@@ -147,5 +147,5 @@ class Warden:
 
 
 if __name__ == "__main__":
-    Warden(socket.socket(fileno=int(sys.argv[1]))).guard(sys.argv[2:])
+    Watchdog(socket.socket(fileno=int(sys.argv[1]))).guard(sys.argv[2:])
     os._exit(0)

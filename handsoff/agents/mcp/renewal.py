@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from handsoff.agents import conversations, desks
 from handsoff.agents.mcp.agent import Agent, Carrier
+from handsoff.agents.session import conversations, seating
 from handsoff.client.who import seats
 from handsoff.errors import HandsoffError
 from handsoff.local import paths, server
@@ -37,7 +37,7 @@ async def _renew(agent: Agent, carrier: Carrier) -> float:
     """Returns the seconds until the next renewal."""
     with suppress(HandsoffError):
         if not _relay_is_off(agent, carrier):
-            held = await carrier.run(desks.keep(carrier.context))
+            held = await carrier.run(seating.renew_legs(carrier.context))
             return min([_LONGEST_PAUSE, *(work.lease_ms / 3000 for work in held)])
     return _RETRY
 
@@ -74,6 +74,6 @@ async def drop_work(agent: Agent) -> None:
             carrier = agent.carrier(conversation)
             is_ours = conversations.is_present(conversation, agent.process)
             if is_ours and not _relay_is_off(agent, carrier):
-                how: desks.Ending = "exit" if conversation.left else "crash"
+                how: seating.Ending = "exit" if conversation.left else "crash"
                 spare = conversations.supervised(conversation)
-                await carrier.run(desks.end_legs(carrier.context, how, spare))
+                await carrier.run(seating.end_legs(carrier.context, how, spare))

@@ -17,7 +17,7 @@ ENDINGS = {"exit": "its session ended", "crash": "its agent's process died"}
 LAPSED = "lease lapsed"
 
 
-class Desk(NamedTuple):
+class SeatReport(NamedTuple):
     """What one seat found when it checked in."""
 
     context: Context
@@ -35,7 +35,7 @@ class Desk(NamedTuple):
     def held(self) -> list[Work]:
         return [work for work in self.legs if work.state == "held"]
 
-    def without_offers(self) -> "Desk":
+    def without_offers(self) -> "SeatReport":
         return self._replace(found=self.found.model_copy(update={"court": ()}))
 
 
@@ -61,9 +61,11 @@ def everywhere(context: Context) -> list[Context]:
     return [seated(context, seat) for seat in taken]
 
 
-def check_in(context: Context, *, resume: bool = False, heard: bool = True) -> Steps[list[Desk]]:
+def check_in(
+    context: Context, *, resume: bool = False, heard: bool = True
+) -> Steps[list[SeatReport]]:
     """Renews every leg of the session. One round trip a seat, and most sessions have one."""
-    session, desks = context.identity.session, []
+    session, reports = context.identity.session, []
     taken = seats.of(session)
     visits = list(dict.fromkeys([seat_of(context), *taken]))
     for seat in visits:
@@ -74,22 +76,22 @@ def check_in(context: Context, *, resume: bool = False, heard: bool = True) -> S
             if error.code != "forbidden" or there is context:
                 raise
             continue
-        desks.append(Desk(there, found))
+        reports.append(SeatReport(there, found))
         # Someone may have started a leg for this session, as `run` does.
         for carried in {Seat(seat.workspace, work.last_carrier) for work in found.legs} - {*taken}:
             seats.take(session, carried)
             if carried not in visits:
                 visits.append(carried)
-    return desks
+    return reports
 
 
-def keep(context: Context) -> Steps[list[Work]]:
+def renew_legs(context: Context) -> Steps[list[Work]]:
     """A timer's renewal. It picks up what lapsed over a sleep, and never what was ended."""
     kept = []
-    for desk in (yield from check_in(context, heard=False)):
-        for work in desk.legs:
+    for report in (yield from check_in(context, heard=False)):
+        for work in report.legs:
             if work.state == "dropped" and work.drop_reason == LAPSED:
-                reply = yield from desk.context.ask("renew", ref=work.ref, auto=True)
+                reply = yield from report.context.ask("renew", ref=work.ref, auto=True)
                 work = reply.work or work
             kept += [work] * (work.state == "held")
     return kept
@@ -97,11 +99,11 @@ def keep(context: Context) -> Steps[list[Work]]:
 
 def end_legs(context: Context, how: Ending, spare: str | None) -> Steps[None]:
     """Sends the pending writes, then ends every leg but the one on the work `spare`."""
-    for desk in (yield from check_in(context, heard=False)):
-        for work in desk.legs:
+    for report in (yield from check_in(context, heard=False)):
+        for work in report.legs:
             if work.carrier and work.ref.lower() != spare:
                 ending = {"reason": ENDINGS[how], "how": how}
-                yield from desk.context.ask("end", ref=work.ref, auto=True, **ending)
+                yield from report.context.ask("end", ref=work.ref, auto=True, **ending)
 
 
 def concerned_with(context: Context, ref: str) -> Steps[Context]:

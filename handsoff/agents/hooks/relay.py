@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Self
 
-from handsoff.agents import conversations, told
+from handsoff.agents.session import conversations, told
 from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import Relay
@@ -40,7 +40,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-class Visit:
+class HookRelay:
     def __init__(self, agent: Conversation, handle: str | None, workspace: str | None) -> None:
         self.agent = agent
         self._handle, self._workspace = handle, workspace

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from handsoff.agents import desks as seating
-from handsoff.agents.desks import Desk
-from handsoff.agents.told import Told, receipts_for
+from handsoff.agents.session import seating
+from handsoff.agents.session.seating import SeatReport
+from handsoff.agents.session.told import Told, receipts_for
 from handsoff.client.operations import github, reading, waiting
 from handsoff.errors import NotFound
 from handsoff.store.records import Event, Notice, Work
@@ -18,13 +18,13 @@ _MOVES = ("catch", "claim", "flip", "release", "close")
 _AFTER_AN_OFFER = (*_MOVES, "offer", "withdraw", "expire", "decline", "done")
 
 
-def _name(desk: Desk, work: Work) -> str:
-    return " ".join((*seating.seat_of(desk.context), work.ref))
+def _name(report: SeatReport, work: Work) -> str:
+    return " ".join((*seating.seat_of(report.context), work.ref))
 
 
-def offer_name(desk: Desk, work: Work) -> str:
+def offer_name(report: SeatReport, work: Work) -> str:
     """The same work offered again is a new offer."""
-    return f"{_name(desk, work)} {work.since.isoformat()}"
+    return f"{_name(report, work)} {work.since.isoformat()}"
 
 
 class News:
@@ -33,11 +33,11 @@ class News:
     What does not fit in `room` is left for the next time.
     """
 
-    def __init__(self, desks: Sequence[Desk], told: Told, room: int = recap.ROOM) -> None:
+    def __init__(self, reports: Sequence[SeatReport], told: Told, room: int = recap.ROOM) -> None:
         self.lines: list[str] = []
         self.room = room
-        self._desks, self._told = desks, told
-        self._notices: list[tuple[Desk, list[Notice]]] = []
+        self._reports, self._told = reports, told
+        self._notices: list[tuple[SeatReport, list[Notice]]] = []
         self._receipts: list[Path] = []
 
     def _add(self, line: str) -> bool:
@@ -50,32 +50,34 @@ class News:
     def gather(self, *, whole_court: bool = False, in_turn: bool = True) -> Steps[None]:
         yield from self._lost_legs()
         yield from self._offers(whole_court, in_turn)
-        for file, line in receipts_for(self._desks[0].context.identity.session):
+        for file, line in receipts_for(self._reports[0].context.identity.session):
             self._receipts += [file] * self._add(line)
-        for desk in self._desks:
-            said = [n for n in desk.found.notices if self._add(events.notice(n.event, desk.flags))]
-            self._notices.append((desk, said))
+        for report in self._reports:
+            said = [
+                n for n in report.found.notices if self._add(events.notice(n.event, report.flags))
+            ]
+            self._notices.append((report, said))
 
     def settle(self) -> Steps[None]:
         for file in self._receipts:
             file.unlink(missing_ok=True)
-        for desk, shown in self._notices:
-            yield from waiting.acknowledge(desk.context, shown)
+        for report, shown in self._notices:
+            yield from waiting.acknowledge(report.context, shown)
 
     def _history(self, name: str) -> Steps[list[Event]]:
         workspace, handle, ref, *_ = name.split()
-        for desk in self._desks:
-            if seating.seat_of(desk.context) == (workspace, handle):
+        for report in self._reports:
+            if seating.seat_of(report.context) == (workspace, handle):
                 try:
-                    return (yield from reading.log(desk.context, ref))
+                    return (yield from reading.log(report.context, ref))
                 except NotFound:
                     break
         return []
 
     def _lost_legs(self) -> Steps[None]:
         """Whoever catches dropped work takes it from nobody, so the relay leaves no notice."""
-        legs = {_name(desk, work): work for desk in self._desks for work in desk.legs}
-        session = self._desks[0].context.identity.session
+        legs = {_name(report, work): work for report in self._reports for work in report.legs}
+        session = self._reports[0].context.identity.session
         kept = {name: work.leg for name, work in legs.items() if work.state != "offered"}
         for name, leg in self._told.legs.items():
             move = None if name in legs else _move_after(leg, (yield from self._history(name)))
@@ -87,7 +89,7 @@ class News:
 
     def _offers(self, whole_court: bool, in_turn: bool) -> Steps[None]:
         told = self._told.offers
-        court = {offer_name(d, work): (d, work) for d in self._desks for work in d.found.court}
+        court = {offer_name(d, work): (d, work) for d in self._reports for work in d.found.court}
         for name in [name for name in told if name not in court]:
             line = self._why_gone(name, (yield from self._history(name)))
             if line is None or self._add(line):
@@ -96,10 +98,10 @@ class News:
         due = [name for name in court if whole_court or not told.get(name)]
         due.sort(key=lambda name: (not court[name][1].reserved_for, name in told))
         for name in due[:_OFFERS_NAMED]:
-            desk, work = court[name]
-            found = (yield from github.statuses(desk.context, [work])) if work.github else {}
+            report, work = court[name]
+            found = (yield from github.statuses(report.context, [work])) if work.github else {}
             status = found[work.github].summary if work.github in found else None
-            if self._add(recap.offer(work, desk.found.now, desk.flags, status)):
+            if self._add(recap.offer(work, report.found.now, report.flags, status)):
                 told[name] = in_turn or told.get(name, False)
         if rest := due[_OFFERS_NAMED:]:
             flags = court[rest[0]][0].flags
@@ -112,7 +114,7 @@ class News:
         event = next(_after_offer(history, since), None)
         if event is None:
             return None
-        session = self._desks[0].context.identity.session
+        session = self._reports[0].context.identity.session
         what = {
             "withdraw": f"was withdrawn by {event.by}",
             "expire": "has expired",
