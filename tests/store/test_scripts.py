@@ -3,14 +3,15 @@
 import json
 import re
 import string
-from pathlib import Path
 
+import jsonschema
 import pytest
 
 from handsoff import Event, Unreachable
 from handsoff.store import keys, scripts, stream
 from handsoff.store.refusals import REFUSALS
 from tests.support.batons import baton
+from tests.support.servers import REPOSITORY
 
 LUA = "\n".join(file.read_text() for file in scripts.LUA.rglob("*.lua"))
 
@@ -80,6 +81,15 @@ def test_reading_a_lapsed_lease_writes_nothing(server, relay, advance):
     assert server.client.info("persistence")["rdb_changes_since_last_save"] == before
 
 
+def test_a_check_in_rewrites_no_work_that_is_only_on_offer(server, relay):
+    planner = relay("planner")
+    for number in range(20):
+        planner.open(f"A-{number}", title="t", baton=baton(), to="build")
+    before = server.client.info("persistence")["rdb_changes_since_last_save"]
+    assert len(planner.check_in(heard=False).legs) == 20
+    assert server.client.info("persistence")["rdb_changes_since_last_save"] == before
+
+
 def test_a_full_server_refuses_a_save_whole_but_lets_a_carrier_keep_and_end_work(server, relay):
     builder = relay("build")
     kept, ended = (builder.open(ref, title="t", baton=baton()) for ref in ("A-1", "A-2"))
@@ -95,9 +105,7 @@ def test_a_full_server_refuses_a_save_whole_but_lets_a_carrier_keep_and_end_work
 
 
 def test_the_published_schema_is_the_model_and_fits_real_events(relay, cli):
-    import jsonschema
-
-    schema = json.loads((Path(__file__).parents[2] / "docs" / "event.schema.json").read_text())
+    schema = json.loads((REPOSITORY / "docs" / "event.schema.json").read_text())
     assert schema == Event.model_json_schema()
     relay("build").open("A-1", title="t", baton=baton()).offer("review")
     relay("review").catch("A-1").end()
