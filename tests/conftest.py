@@ -81,13 +81,7 @@ def home(scratch):
 def start_server():
     """Starts servers with the options that the test chooses."""
     with ExitStack() as stack:
-
-        def start(**options):
-            server = Server(**options)
-            stack.callback(server.close)
-            return server
-
-        yield start
+        yield lambda **options: stack.enter_context(Server(**options))
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tests.bench import peers
 from tests.bench.rig import scratch_environment
 from tests.support.servers import server_binary
 
-PARTS = ("sdk", "commands", "deaths", "snapshots", "browsers", "others", "at_rest", "scale")
+PARTS = ("sdk", "commands", "deaths", "snapshots", "dashboard", "others", "at_rest", "scale")
 
 
 def main():

@@ -15,6 +15,7 @@ COUNT = 100
 BATON = texts.baton()
 # baton-handoff takes 20 lines at most.
 BODY = "\n".join(" ".join(BATON.split("\n")[at : at + 3]) for at in range(0, BATON.count("\n"), 3))
+HCOM_SEND = [peers.HCOM, "send", "@nova", "--name", "luna", "--quiet", "--", BODY]
 # Commands come seconds apart in use. This lets any process that the last one left settle.
 PAUSE = 0.05
 
@@ -65,9 +66,7 @@ def _one_shots(relay):
         "peer read": lambda: rig.run([peers.BATON, "show", "H-001"], cwd=folder),
         "hook": quiet_hook(),
         "python": lambda: rig.run([sys.executable, "-c", "pass"]),
-        "hcom": lambda: rig.run(
-            [peers.HCOM, "send", "@nova", "--name", "luna", "--quiet", "--", BODY]
-        ),
+        "hcom": lambda: rig.run(HCOM_SEND),
     }
     samples = rig.in_turns(actions, COUNT, PAUSE)
     assert relay.show("SAVED").rev == COUNT + 3
@@ -84,9 +83,7 @@ def _mcp(relay):
         actions = {
             "mcp": lambda: ours("save", ref="MCP", baton=BATON),
             "empty mcp": lambda: empty("save", ref="MCP", baton=BATON),
-            "hcom beside mcp": lambda: rig.run(
-                [peers.HCOM, "send", "@nova", "--name", "luna", "--quiet", "--", BODY]
-            ),
+            "hcom beside mcp": lambda: rig.run(HCOM_SEND),
         }
         samples = rig.in_turns(actions, 3 * COUNT)
     assert relay.show("MCP").rev == 3 * COUNT + 4
@@ -117,14 +114,13 @@ def _wakes(receiver):
 
     a, b = ([peers.SWITCHBOARD, "--agent-id", name] for name in ("aa", "bb"))
     hcom_listen = [peers.HCOM, "listen", "10", "--name", "nova", "--json"]
-    hcom_send = [peers.HCOM, "send", "@nova", "--name", "luna", "--quiet", "--", BODY]
     with peers.switchboard_hub():
         for party in (a, b):
             rig.run([*party, "announce"])
         actions = {
             "wake": ours,
             "peer wake": lambda: _wake([*b, "inbox", "--wait", "10"], [*a, "dm", "bb", BODY], 0.8),
-            "hcom wake": lambda: _wake(hcom_listen, hcom_send, 0.2),
+            "hcom wake": lambda: _wake(hcom_listen, HCOM_SEND, 0.2),
         }
         return rig.in_turns(actions, 25, measure=lambda action: action())
 

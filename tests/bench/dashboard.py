@@ -1,4 +1,4 @@
-"""How soon an event reaches 200 subscribers, and how soon a large board can be used."""
+"""How soon an event reaches 200 subscribers, and how soon a large board can be used"""
 
 import selectors
 import socket
@@ -6,7 +6,10 @@ import time
 from contextlib import ExitStack
 
 from handsoff import Relay
+from tests.bench import rig
+from tests.bench.rig import median, ms, verdict
 from tests.support.batons import baton
+from tests.support.servers import Server
 from tests.web.dashboards import Dashboard, chromium
 
 SUBSCRIBERS = 200
@@ -101,10 +104,15 @@ def _board_usable(url: str, dashboard: Dashboard) -> list[float]:
     return samples
 
 
-def measure(url: str) -> dict[str, list[float]]:
-    """Samples in milliseconds, given a fresh server's URL and a scratch environment."""
-    with Dashboard(env={"HANDSOFF_URL": url}) as dashboard:
-        return {
-            "event to subscriber": _event_to_subscriber(url, dashboard),
-            "board usable": _board_usable(url, dashboard),
-        }
+def run():
+    with Server() as server, Dashboard(env={"HANDSOFF_URL": server.url}) as dashboard:
+        events = _event_to_subscriber(server.url, dashboard)
+        boards = _board_usable(server.url, dashboard)
+    rows = [
+        (label, ms(took), verdict(median(took), at_most=target, unit=" ms"))
+        for label, took, target in (
+            (f"Event to subscriber, {SUBSCRIBERS} subscribers", events, 10),
+            (f"Board usable in Chromium, {OPEN_WORKS:,} open works", boards, 1000),
+        )
+    ]
+    rig.table(("Row", "handsoff", "Target"), rows)

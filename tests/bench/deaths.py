@@ -37,17 +37,8 @@ def _kills(carrier, waiter):
     with ThreadPoolExecutor() as pool:
         for number in range(25):
             ref = carrier.open(f"KILLED-{number}", title="t", baton=texts.baton(), to="runner").ref
-            command = [
-                HANDSOFF,
-                "run",
-                ref,
-                "--as",
-                "runner",
-                "--",
-                "sh",
-                "-c",
-                "echo $$; exec sleep 60",
-            ]
+            child = ("sh", "-c", "echo $$; exec sleep 60")
+            command = [HANDSOFF, "run", ref, "--as", "runner", "--", *child]
             with rig.running(
                 command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
             ) as runner:
@@ -76,21 +67,14 @@ def _mass_lapse(server):
 
 
 def run():
-    server = Server()
-    os.environ["HANDSOFF_URL"] = server.url
-    try:
-        with (
-            running_worker(server.url),
-            Relay(handle="carrier") as carrier,
-            Relay(handle="waiter") as waiter,
-        ):
+    with Server() as server, running_worker(server.url):
+        os.environ["HANDSOFF_URL"] = server.url
+        with Relay(handle="carrier") as carrier, Relay(handle="waiter") as waiter:
             for number in range(LIVE):
                 carrier.open(f"LIVE-{number}", title="t", lease="1h")
             woken, killed = _deadlines(carrier, waiter), _kills(carrier, waiter)
-            assert server.client.zcard(keys.key("default", "deadlines")) == LIVE
-            mass = _mass_lapse(server)
-    finally:
-        server.close()
+        assert server.client.zcard(keys.key("default", "deadlines")) == LIVE
+        mass = _mass_lapse(server)
     rows = [
         (
             "Deadline to waiter woken, 10,000 live leases",

@@ -16,16 +16,8 @@ SIZES = {"small": (10, 3, 1000), "large": (2000, 2000, 12_000)}
 COUNT = 7
 
 READS = (
-    *(
-        "status",
-        "mine",
-        "handles",
-        "whoami",
-        "show BIG",
-        "log BIG",
-        "baton BIG",
-        "baton BIG --rev 2",
-    ),
+    *("status", "mine", "handles", "whoami"),
+    *("show BIG", "log BIG", "baton BIG", "baton BIG --rev 2"),
     *("diff BIG 1", "search ledger", "search nowhere", "verify BIG", "lint b.md", "import b.md"),
     *("template", "pending", "doctor", "export", "--help"),
 )

@@ -58,9 +58,7 @@ def _reads():
 
 def run():
     with ExitStack() as stack:
-        empty, full = Server(), Server(appendonly="no")
-        for server in (empty, full):
-            stack.callback(server.close)
+        empty, full = stack.enter_context(Server()), stack.enter_context(Server(appendonly="no"))
         os.environ["HANDSOFF_URL"] = full.url
         raw = crowd.fill(full)
         workers = [stack.enter_context(running_worker(server.url)) for server in (empty, full)]

@@ -23,15 +23,11 @@ def _sample(measure, kinds):
 
 def run():
     rig.start_embedded()
-    floor = Server()
-    os.environ["FLOOR_URL"] = floor.url
-    try:
-        with peers.switchboard_hub():
-            kinds = ("Handsoff", "HandsoffCaught", "Floor", "FloorCaught", "Switchboard")
-            wakes = _sample("wakes", dict.fromkeys(kinds, 100))
-            rates = _sample("writers", {"Handsoff": 1000, "Floor": 1000, "Switchboard": 200})
-    finally:
-        floor.close()
+    with Server() as bare, peers.switchboard_hub():
+        os.environ["FLOOR_URL"] = bare.url
+        kinds = ("Handsoff", "HandsoffCaught", "Floor", "FloorCaught", "Switchboard")
+        wakes = _sample("wakes", dict.fromkeys(kinds, 100))
+        rates = _sample("writers", {"Handsoff": 1000, "Floor": 1000, "Switchboard": 200})
 
     peer = wakes["Switchboard"]
     rows = [

@@ -1,28 +1,23 @@
 """An anchor is stored whole, with the repository that was meant when it was set."""
 
-import subprocess
-
 import pytest
 
 from handsoff.errors import UsageError
+from tests.support.repositories import git
 
 BILLING = "git@github.com:acme/billing.git"
-
-
-def git(*args):
-    subprocess.run(["git", *args], check=True, capture_output=True)
 
 
 @pytest.fixture
 def clone(monkeypatch):
     monkeypatch.setenv("HANDSOFF_WORKSPACE", "default")
-    git("init")
-    git("remote", "add", "origin", BILLING)
+    git(".", "init")
+    git(".", "remote", "add", "origin", BILLING)
 
 
 def test_open_and_anchor_fix_the_repository_when_they_are_run(clone, server, cli):
     cli("open", "A-1", "--title", "t", "--github", "pr/490")
-    git("remote", "set-url", "origin", "https://github.com/other/place")
+    git(".", "remote", "set-url", "origin", "https://github.com/other/place")
     assert cli("show", "A-1", "--json").json["github"] == "pr/acme/billing/490"
     assert "project/other/4" in cli("anchor", "A-1", "--github", "project/4").out
     assert cli("show", "A-1", "--json").json["github"] == "project/other/4"
@@ -77,7 +72,7 @@ def test_malformed_anchors_are_refused_and_change_nothing(clone, relay, cli):
 
 
 def test_the_remote_is_read_in_each_of_its_spellings(clone, relay):
-    git("config", "--global", "url.git@github.com:.insteadOf", "hub:")
+    git(".", "config", "--global", "url.git@github.com:.insteadOf", "hub:")
     owner = relay()
     owner.open("A-1", title="t")
     for url in (
@@ -87,17 +82,17 @@ def test_the_remote_is_read_in_each_of_its_spellings(clone, relay):
         "git@github.com-work:acme/billing.js.git",
         "hub:acme/billing.js",
     ):
-        git("remote", "set-url", "origin", url)
+        git(".", "remote", "set-url", "origin", url)
         assert owner.anchor("A-1", "pr/1").github == "pr/acme/billing.js/1", url
 
 
 def test_a_fork_anchors_where_gh_would(clone, relay):
     owner = relay()
-    git("remote", "add", "upstream", "https://github.com/parent/billing")
+    git(".", "remote", "add", "upstream", "https://github.com/parent/billing")
     owner.open("PR-1", title="t")
-    git("config", "remote.origin.gh-resolved", "base")
+    git(".", "config", "remote.origin.gh-resolved", "base")
     owner.open("PR-2", title="t")
-    git("config", "remote.origin.gh-resolved", "third/billing")
+    git(".", "config", "remote.origin.gh-resolved", "third/billing")
     owner.open("PR-3", title="t")
     owners = [owner.show(f"PR-{n}").github.split("/")[1] for n in (1, 2, 3)]
     assert owners == ["parent", "acme", "third"]
@@ -106,8 +101,8 @@ def test_a_fork_anchors_where_gh_would(clone, relay):
 @pytest.mark.parametrize("url", [None, "git@notgithub.com:a/b.git", "/srv/github.com/a/b"])
 def test_with_no_github_remote_nothing_is_guessed(url, relay):
     if url:
-        git("init")
-        git("remote", "add", "origin", url)
+        git(".", "init")
+        git(".", "remote", "add", "origin", url)
     owner = relay()
     owner.open("PR-490", title="t")
     assert owner.show("PR-490").github is None

@@ -9,6 +9,7 @@ import pytest
 
 from handsoff import Parts, SavePending, Unreachable
 from tests.support.batons import baton, secret
+from tests.support.histories import acts
 from tests.support.proxy import LossyProxy
 from tests.support.waiting import until
 
@@ -21,10 +22,6 @@ def proxy(server, monkeypatch):
     monkeypatch.setenv("HANDSOFF_URL", proxy.url)
     yield proxy
     proxy.close()
-
-
-def acts(relay, ref="A-1"):
-    return [event.act for event in relay.log(ref)]
 
 
 def test_an_accepted_save_survives_the_embedded_servers_death_byte_for_byte(cli):

@@ -7,11 +7,8 @@ import pytest
 
 from handsoff import AsyncRelay, Baton, Conflict, NotCarrier, Parts, QualityRefused
 from tests.support.batons import baton
+from tests.support.histories import acts
 from tests.support.waiting import until
-
-
-def acts(relay, ref):
-    return [event.act for event in relay.log(ref)]
 
 
 def test_two_relays_pass_work(relay):

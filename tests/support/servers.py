@@ -46,6 +46,12 @@ class Server:
         self.client = redis.Redis(unix_socket_path=str(self.socket), socket_timeout=30)
         self.start()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.close()
+
     def start(self):
         place = {"dir": self.folder, "unixsocket": self.socket, "port": self.port}
         place |= {"bind": "127.0.0.1", "logfile": self.folder / "log"}

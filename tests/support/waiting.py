@@ -2,6 +2,8 @@
 
 import time
 
+from handsoff.client.who import processes
+
 
 def until(condition, seconds=30):
     """Returns the condition's first true value. The limit is only there to end a hang."""
@@ -14,3 +16,8 @@ def until(condition, seconds=30):
 
 def is_waiting(relay, handle):
     return any(one.waiting for one in relay.handles() if one.handle == handle)
+
+
+def is_gone(pid):
+    """A zombie counts: whoever should reap it may never do so."""
+    return processes.find(pid) is None
