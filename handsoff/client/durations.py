@@ -41,6 +41,11 @@ def lease_ms(lease: Duration | None) -> int:
     return DEFAULT_LEASE_MS if lease is None else to_ms("lease", lease)
 
 
+def renewal_seconds(lease_ms: int) -> float:
+    """How often to renew. At most 20 s, to be well within the 60 s of grace after a sleep."""
+    return min(lease_ms / 3000, 20)
+
+
 def timeout_seconds(timeout: Duration | None) -> float | None:
     """A bare number is seconds here, as for `timeout` and `sleep`. For a lease it is a guess."""
     if isinstance(timeout, str) and re.fullmatch(_NUMBER, timeout):

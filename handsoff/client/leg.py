@@ -10,7 +10,7 @@ from handsoff.baton import Baton, Parts
 from handsoff.client import revisions
 from handsoff.client.binding import operation
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration
+from handsoff.client.durations import Duration, renewal_seconds
 from handsoff.client.operations import carrying, finishing, passing, reading
 from handsoff.client.results import Brief, Closed, Passed, Saved
 from handsoff.errors import HandsoffError, StateRefused
@@ -142,8 +142,8 @@ class _Leg:
 
     @property
     def _interval(self) -> float:
-        # At most 20 s, so that after a sleep it renews well within the grace of 60 s.
-        return min(self.work.lease_ms / 3000, 1 if self._retry_soon else 20)
+        usual = renewal_seconds(self.work.lease_ms)
+        return min(usual, 1) if self._retry_soon else usual
 
     def _leave(self, error: BaseException | None) -> Steps[None]:
         """Ends the leg if it is still this one's, without recording a refusal if it is not."""
