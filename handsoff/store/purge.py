@@ -2,18 +2,18 @@
 
 from handsoff.errors import HandsoffError, Unreachable
 from handsoff.store.connection.link import Link
-from handsoff.store.connection.server_info import info, setting
-from handsoff.store.steps import Command, Pause, Steps
+from handsoff.store.connection.server_facts import info, setting
+from handsoff.store.steps import Pause, Steps
 from handsoff.store.store import Store
 
 
 def scrub_streams(store: Store) -> Steps[None]:
     # Every one: a stream that shows no entry of the work may still hold a deleted one's bytes.
-    boxes = yield from store.link.send(Command(("ZRANGE", store.key("boxes"), 0, -1)))
+    boxes = yield from store.link.command("ZRANGE", store.key("boxes"), 0, -1)
     for stream in (*map(bytes.decode, boxes), store.key("events")):
         yield from _scrub(store, stream)
     # Last, since a worker fills these from the events.
-    cursors = yield from store.link.send(Command(("HGETALL", store.key("cursors"))))
+    cursors = yield from store.link.command("HGETALL", store.key("cursors"))
     for reader in cursors[::2]:
         kind, _, name = reader.decode().partition(":")
         if kind == "webhook":
@@ -26,12 +26,12 @@ def _scrub(store: Store, stream: str) -> Steps[None]:
 
 
 def unfinished(store: Store) -> Steps[list[str]]:
-    ids = yield from store.link.send(Command(("SMEMBERS", store.key("purging"))))
+    ids = yield from store.link.command("SMEMBERS", store.key("purging"))
     return sorted(id.decode() for id in ids)
 
 
 def finish(store: Store, ref: str) -> Steps[None]:
-    yield from store.link.send(Command(("SREM", store.key("purging"), ref.lower())))
+    yield from store.link.command("SREM", store.key("purging"), ref.lower())
 
 
 def rewrite_disk(link: Link) -> Steps[list[tuple[str, str]]]:
@@ -66,7 +66,7 @@ def _in_background(link: Link, command: str, status: str) -> Steps[str | None]:
         # One that is under way may have begun before the purge.
         yield from _until_idle(link)
         try:
-            yield from link.send(Command((command,)))
+            yield from link.command(command)
         except HandsoffError as error:
             if "in progress" in error.detail or "child process is active" in error.detail:
                 continue

@@ -35,6 +35,7 @@ def purged(result: Purged) -> str:
     did = "was purged before from" if result.again else "is purged from"
     lines = [f"{result.ref} {did} workspace {result.workspace}."]
     lines += [f"Deleted {file}" for file in result.files]
+    lines += [f"Kept, as it may be another workspace's or server's: {f}" for f in result.spared]
     if result.backups:
         lines.append(f"Taken out of {_count(result.backups, 'backup')}.")
     if result.freed:

@@ -1,5 +1,7 @@
 """A workspace with something of everything in it, and all that a user can see of one."""
 
+import gzip
+
 import pytest
 
 from handsoff.errors import NotCarrier
@@ -7,6 +9,9 @@ from handsoff.store import keys, packs
 from tests.support.batons import baton
 
 CARRIERS = {"build-agent": "build-1", "review-agent": "review-1", "owner": "desk-1"}
+
+# Passes the content checks, as a secret that slipped through did.
+SLIP = "zanzibar-quokka"
 
 
 def pack(relay):
@@ -49,6 +54,35 @@ def fill(relay, advance):
     owner.open("AFTER-1", title="Follows", after=["DONE-1", "CANCELLED"])
     owner.note("POOL-2", "The freeze starts on Friday.", all=True)
     pack(owner)
+
+
+def leak(relay):
+    """Puts the text in every place that a work's text can get to. Returns the last carrier."""
+    build, review = relay("build-agent", session="b"), relay("review-agent", session="r")
+    build.open("OTHER-1", title="Stays", baton=baton())
+    leg = build.open("Leak/1", title=f"About {SLIP}", baton=baton(SLIP))
+    for step in range(17):
+        leg.save(baton(f"{SLIP} {step}"))
+    pack(build)
+    for ref, text in ("OTHER-1", "A note that stays."), ("Leak/1", f"Shown: {SLIP}"):
+        build.note(ref, text, to="review-agent")
+    review.acknowledge(review.notices()[-1:])
+    build.note("Leak/1", f"Unread: {SLIP}", all=True)
+    build.flip("Leak/1", "review-agent", f"See {SLIP}")
+    review.catch("Leak/1")
+    with pytest.raises(NotCarrier):
+        leg.save(baton(f"Late: {SLIP}"))
+    return review
+
+
+def holding(folder):
+    """The files under a folder that have the text in them, compressed or not."""
+    return [
+        file.name
+        for file in folder.rglob("*")
+        if file.is_file()
+        and SLIP.encode() in (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes())
+    ]
 
 
 def everything(relay):

@@ -48,7 +48,15 @@ def test_a_server_that_does_not_persist_never_gets_a_plain_accepted(start_server
     assert setting in cli("save", "A-1", "--json", stdin=baton(), env=there).json["caveat"]
 
 
+def test_a_server_that_would_apply_half_a_torn_write_is_found(server, cli):
+    server.client.config_set("aof-load-truncated", "yes")
+    setting = failures(cli)["persistence"]["fix"].split("`")[1]
+    server.client.config_set(*setting.split())
+    assert failures(cli) == {}
+
+
 def test_a_default_user_whose_rights_would_lose_writes_is_found(server, cli):
+    server.client.config_set("aof-load-truncated", "no")
     server.client.execute_command("ACL", "SETUSER", "admin", "on", ">sesame-1", "~*", "&*", "+@all")
     server.client.execute_command("ACL", "SETUSER", "default", "reset")
     there = {"HANDSOFF_URL": server.url.replace("://", "://admin:sesame-1@")}
@@ -83,7 +91,7 @@ def test_a_bad_config_file_is_named(server, cli, home, text):
 
 @pytest.mark.parametrize(("password", "code"), [("sesame-1", 0), ("sesame-2", 1)])
 def test_no_password_is_shown(start_server, cli, password, code):
-    server = start_server(requirepass="sesame-1")
+    server = start_server(requirepass="sesame-1", aof_load_truncated="no")
     there = {"HANDSOFF_URL": server.url.replace("unix://", f"unix://:{password}@")}
     for flags in ((), ("--json",)):
         assert "sesame" not in str(cli("doctor", *flags, env=there, code=code))

@@ -1,50 +1,24 @@
-import gzip
 import os
 import pty
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from handsoff import Relay
 from handsoff.client.kept import drafts
 from handsoff.client.upkeep import backups, purge
-from handsoff.errors import NotCarrier, NotFound
+from handsoff.errors import NotFound
 from handsoff.store import alerts, keys, stream
-from tests.operations.stores import dump, everything, fill, pack
+from tests.local.support import deny_sockets
+from tests.operations.stores import SLIP, dump, everything, fill, holding, leak
 from tests.support.batons import baton
+from tests.support.repositories import git, new_repository
 from tests.support.waiting import until
 
-# Passes the content checks, as a secret that slipped through did.
-SLIP = "zanzibar-quokka"
-
-
-def leak(relay):
-    """Puts the text in every place that a work's text can get to. Returns the last carrier."""
-    build, review = relay("build-agent", session="b"), relay("review-agent", session="r")
-    build.open("OTHER-1", title="Stays", baton=baton())
-    leg = build.open("Leak/1", title=f"About {SLIP}", baton=baton(SLIP))
-    for step in range(17):
-        leg.save(baton(f"{SLIP} {step}"))
-    pack(build)
-    for ref, text in ("OTHER-1", "A note that stays."), ("Leak/1", f"Shown: {SLIP}"):
-        build.note(ref, text, to="review-agent")
-    review.acknowledge(review.notices()[-1:])
-    build.note("Leak/1", f"Unread: {SLIP}", all=True)
-    build.flip("Leak/1", "review-agent", f"See {SLIP}")
-    review.catch("Leak/1")
-    with pytest.raises(NotCarrier):
-        leg.save(baton(f"Late: {SLIP}"))
-    return review
-
-
-def holding(folder):
-    """The files under a folder that have the text in them, compressed or not."""
-    return [
-        file.name
-        for file in folder.rglob("*")
-        if file.is_file()
-        and SLIP.encode() in (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes())
-    ]
+SANDBOXED = Path(__file__).parents[1] / "agents" / "sandboxed.py"
 
 
 def events(relay, after="0-0"):
@@ -58,9 +32,8 @@ def test_nothing_in_the_home_has_the_text_afterwards(cli, home):
         review.done("Leak/1", f"Proved by {SLIP}")
         last = owner.driver.run(backups.take(owner.subject.store, keep=5))
     cli("open", "Leak/1", "--title", "Again", "--baton", "-", stdin=baton(SLIP), code=3)
-    away = {"HANDSOFF_URL": f"unix://{home}/nobody.sock"}
-    cli("save", "leak/1", stdin=baton(SLIP), env=away, code=6)
-    cli("save", "OTHER-1", stdin=baton("This one stays."), env=away, code=6)
+    cli("save", "leak/1", stdin=baton(SLIP), preexec_fn=deny_sockets, code=6)
+    cli("save", "OTHER-1", stdin=baton("This one stays."), preexec_fn=deny_sockets, code=6)
     (home / "server" / "torn-1.aof").write_text(f"revisions:leak/1 {SLIP}")
     (home / "server" / "temp-rewriteaof-1.aof").write_text(SLIP)
     assert len(holding(home)) >= 7
@@ -69,12 +42,78 @@ def test_nothing_in_the_home_has_the_text_afterwards(cli, home):
 
     assert holding(home) == []
     assert (result["backups"], len(result["files"]), result["remains"]) == (2, 2, [])
-    assert "OTHER-1" in cli("pending").out
+    assert "Pending write for OTHER-1" in cli("pending").err
     assert "Restored 1 work " in cli("restore", str(last), "-w", "copy").out
     cli("server", "stop")
     cli("show", "Leak/1", code=3)
-    assert cli("baton", "OTHER-1").out == baton()
+    assert cli("baton", "OTHER-1", "--rev", "1").out == baton()
     assert holding(home) == []
+
+
+def leave_a_draft(cli, text, *flags, **options):
+    again = ("open", "A-1", "--title", "Again", "--baton", "-", *flags, "--json")
+    return Path(cli(*again, stdin=baton(text), code=None, **options).json["error"]["draft"])
+
+
+def test_namesakes_in_other_workspaces_and_on_other_servers_are_spared(server, cli, home):
+    away = {"HANDSOFF_URL": f"unix://{home}/nobody.sock"}
+    for workspace in ("billing", "payroll"):
+        cli("open", "A-1", "--title", "One", "-w", workspace)
+    own = leave_a_draft(cli, SLIP, "-w", "billing")
+    others = [
+        leave_a_draft(cli, "Payroll's.", "-w", "payroll"),
+        leave_a_draft(cli, "Another server's.", "-w", "billing", env=away),
+        leave_a_draft(cli, "Mistyped.", "-w", "payroll", "--no-such-option"),
+    ]
+    cli("save", "A-1", "-w", "billing", stdin=baton(), env=away, code=6)
+    others += home.glob("pending/*/*.json")
+
+    result = cli("purge", "A-1", "--yes", "-w", "billing", "--json").json
+
+    assert result["files"] == [str(own)] and not own.exists()
+    assert sorted(result["spared"]) == sorted(map(str, others))
+    assert all(file.exists() for file in others)
+    assert str(others[0]) in cli("purge", "A-1", "--yes", "-w", "billing").out
+
+
+def test_an_open_editor_loses_its_file_only_to_a_purge_of_its_own_work(server, cli, home):
+    for workspace in ("billing", "payroll"):
+        cli("open", "A-1", "--title", "One", "-w", workspace)
+    cli.start("edit", "A-1", "-w", "payroll", env={"EDITOR": "read line #"})
+    (file,) = until(lambda: list(home.glob("editing/*/baton.md")))
+    for workspace, left in ("billing", True), ("payroll", False):
+        cli("purge", "A-1", "--yes", "-w", workspace)
+        assert file.exists() == left
+
+
+def test_an_admin_purges_the_drafts_made_under_another_login(server, cli):
+    server.client.execute_command("ACL SETUSER", "member", "on", ">sesame-1", "~*", "&*", "+@all")
+    member = {"HANDSOFF_URL": server.url.replace("://", "://member:sesame-1@")}
+    cli("open", "A-1", "--title", "One", env=member)
+    draft = leave_a_draft(cli, SLIP, env=member)
+    cli("purge", "A-1", "--yes")
+    assert not draft.exists()
+
+
+@pytest.mark.parametrize("purged_from", ["main", "nowhere"])
+def test_what_a_sandbox_kept_is_found_in_every_worktree(server, cli, scratch, purged_from):
+    main, deep = new_repository(scratch / "main"), scratch / "side" / "src" / "deep"
+    git(main, "worktree", "add", scratch / "side")
+    for folder in (deep, scratch / "nowhere"):
+        folder.mkdir(parents=True)
+    saving = ("--baton", "-") * (purged_from == "nowhere")
+    cli("open", "A-1", "--title", "One", "-w", "billing", *saving, stdin=baton(), cwd=main)
+    save = ["handsoff", "save", "A-1", "--next", SLIP, "-w", "billing"]
+    subprocess.run(
+        [sys.executable, "-BP", SANDBOXED, *save],
+        env=os.environ | {"WRITABLE": str(deep)},
+        stdin=subprocess.DEVNULL,
+        cwd=deep,
+    )
+    assert holding(deep)
+
+    cli("purge", "A-1", "--yes", "-w", "billing", cwd=scratch / purged_from)
+    assert holding(scratch) == []
 
 
 def test_snapshots_lose_the_text_even_of_deleted_entries(start_server, monkeypatch, cli):
@@ -274,8 +313,11 @@ def test_a_full_server_can_still_purge(server, relay, cli):
 def test_after_a_move_the_embedded_copy_is_named(start_server, cli, home):
     there = {"HANDSOFF_URL": start_server().url}
     cli("open", "A-1", "--title", SLIP)
+    with Relay() as owner:
+        owner.driver.run(backups.take(owner.subject.store, keep=1))
     cli("restore", "-", stdin=cli("export").out, env=there)
     assert "the embedded relay" in cli("purge", "A-1", "--yes", env=there, code=1).out
+    assert holding(home / "backups"), "the embedded relay's work may be only a namesake"
 
     cli("purge", "A-1", "--yes")
     cli("purge", "A-1", "--yes", env=there)
@@ -292,6 +334,8 @@ def test_it_asks_on_a_terminal_and_nowhere_else(relay, cli):
         os.write(ours, answer)
         assert "for good?" in cli.finish(cli.start("purge", "A-1", stdin=theirs), code=code).err
         assert len(agent.status()) == left
+        os.close(ours)
+        os.close(theirs)
 
 
 def test_an_unknown_name_deletes_nothing(relay, cli):

@@ -5,8 +5,7 @@ from functools import partial
 
 from handsoff import Relay
 from handsoff.store import users
-from tests.operations.stores import everything, fill
-from tests.operations.test_purge import holding, leak
+from tests.operations.stores import everything, fill, holding, leak
 from tests.team.topologies import Cluster
 
 

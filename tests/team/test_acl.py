@@ -39,7 +39,7 @@ def team(start_server, scratch, cli, monkeypatch):
 
 
 def refused_commands(server):
-    """All that the server denied, but for what that a client tries and does without."""
+    """All that the server denied, but for what a client tries and does without."""
     denied = {entry["object"] for entry in server.client.acl_log(1000)}
     return denied - {"config|get", "acl|dryrun", keys.WORKSPACES}
 
@@ -49,8 +49,8 @@ def test_the_rules_cover_every_command_in_the_source():
     for file in (REPOSITORY / "handsoff").rglob("*.lua"):
         sent |= set(re.findall(r"(?:redis\.p?call|\bwrite)\(\s*'(\w+)'", file.read_text()))
     for file in (REPOSITORY / "handsoff").rglob("*.py"):
-        sent |= set(re.findall(r'Command\(\s*\(\s*"([A-Z]+)', file.read_text()))
-    assert {"XADD", "XREAD", "TIME"} <= sent
+        sent |= set(re.findall(r'[Cc]ommand\([\s(]*"([A-Z]+)', file.read_text()))
+    assert {"XADD", "XREAD", "TIME", "ZMSCORE"} <= sent
     rights = users.user("read-write", "a", None).rights
     allowed = {right[1:].partition("|")[0] for right in rights if right.startswith("+")}
     assert {command.lower() for command in sent} - allowed <= FOR_AN_ADMIN

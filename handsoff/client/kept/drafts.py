@@ -1,13 +1,16 @@
 """Drafts: clean text that was not stored, kept in a private file instead of being lost."""
 
+import hashlib
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from handsoff.baton import is_clean
-from handsoff.client import names
+from handsoff.client import names, settings
+from handsoff.client import workspace as workspaces
 from handsoff.client.kept import spools
 from handsoff.errors import HandsoffError, SavePending
 from handsoff.local import paths
@@ -22,35 +25,60 @@ def folders() -> list[Path]:
     return [folder(), *spools.folders("drafts")]
 
 
-def stem(ref: str) -> str:
-    """How the names of a work's drafts start."""
+def destination(server: str, workspace: str) -> str:
+    """Where a text was going, for a file's name. A server is the same one under every login."""
+    address = re.sub("//[^/]*@", "//", server)
+    return f"{workspace}@{hashlib.sha256(os.fsencode(address)).hexdigest()[:8]}@"
+
+
+def destination_of_command(workspace: str | None) -> str:
+    """For a command with this -w. Empty if the name or the settings cannot be used."""
+    from handsoff.local import server
+    from handsoff.store.connection import urls
+
     try:
-        return names.ref(ref).lower().replace("/", "+") + "@"
+        url = settings.load().url or server.url(paths.home())
+        return destination(urls.parse(url).public, workspaces.resolve(workspace).name)
+    except HandsoffError:
+        return ""
+
+
+def stem(ref: str, destination: str = "") -> str:
+    """How the names of a work's drafts start. With no destination, those of its namesakes too."""
+    try:
+        return f"{names.ref(ref).lower().replace('/', '+')}@{destination}"
     except HandsoffError:
         return "unnamed@"
 
 
-def keep(ref: str, text: str | bytes) -> Path | None:
+def keep(ref: str, text: str | bytes, destination: str = "") -> Path | None:
     """Returns None for text that may be stored nowhere, and for no text at all."""
     data = text if isinstance(text, bytes) else text.encode("utf-8", "surrogateescape")
     readable = data.decode("utf-8-sig", "replace")
     if not readable.strip() or not is_clean(readable):
         return None
-    file = folder() / f"{stem(ref)}{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.md"
-    return spools.keep(file, "drafts", data)
+    name = f"{stem(ref, destination)}{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.md"
+    return spools.keep(folder() / name, "drafts", data)
 
 
 @contextmanager
-def on_refusal(ref: str, text: str | bytes | Callable[[], str] | None) -> Iterator[None]:
-    """Keeps `text`, which is in no file of the user's, if the block fails to store it."""
+def on_refusal(
+    ref: str, text: str | bytes | Callable[[], str] | None, workspace: str | None = None
+) -> Iterator[None]:
+    """Keeps `text`, which is in no file of the user's, if the block fails to store it.
+
+    `workspace` is the command's -w, or empty if that is not known.
+    """
     try:
         yield
     except SavePending:
         raise
     except HandsoffError as error:
         try:
-            if text and not error.draft and (file := keep(ref, text() if callable(text) else text)):
-                error.draft = str(file)
+            if text and not error.draft:
+                unsaved = text() if callable(text) else text
+                file = keep(ref, unsaved, destination_of_command(workspace))
+                error.draft = str(file) if file else None
         except OSError as failure:
             error.detail += f"; no draft of your text could be written ({failure.strerror})"
         raise

@@ -2,9 +2,11 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from handsoff.client.who import agent_records, surroundings
 from handsoff.client.workspace import find_repository
@@ -28,6 +30,36 @@ def nearby() -> list[Path]:
         depth = len(here.parts) - len(repository.root.parts) if repository else 0
         return [*map(_in, reversed([here, *here.parents][: depth + 1])), _in_temp()]
     return [_in_temp()]
+
+
+def everywhere(also: Iterable[Path]) -> list[Path]:
+    """The folders of every spool that can be found, which is slow.
+
+    A sandbox cannot tell the home where it wrote. So this looks wherever an agent is known to have
+    worked, and through all the worktrees of this repository and of those in `also`.
+    """
+    spools = set(nearby())
+    for folder in _agents_folders():
+        spools.update(folder.glob(".handsoff-*"))
+    roots: set[Path] = set()
+    for folder in (Path(), *also):
+        with suppress(OSError):
+            if repository := find_repository(folder):
+                roots.update(root.resolve() for root in repository.roots())
+    for root in roots:
+        for parent, inside, _ in os.walk(root):
+            spools.update(Path(parent, name) for name in inside if name.startswith(".handsoff-"))
+            inside[:] = [name for name in inside if name[0] != "." and name != "node_modules"]
+    return sorted(folder for spool in spools for folder in spool.glob("*") if is_open(folder))
+
+
+def _agents_folders() -> set[Path]:
+    found: set[Path] = set()
+    for record in agent_records.root().glob("conversations/*"):
+        with suppress(OSError, ValidationError):
+            agent = agent_records.Conversation.model_validate_json(record.read_bytes())
+            found.update(Path(folder) for folder in (agent.folder, agent.cwd) if folder)
+    return found
 
 
 def is_ours(path: Path, kind: int) -> bool:

@@ -1,7 +1,6 @@
 """The embedded relay's backups: compressed exports, a private folder for each workspace."""
 
 import gzip
-import os
 import time
 import zlib
 from collections.abc import Iterator
@@ -19,11 +18,10 @@ from handsoff.local import daemon, paths
 from handsoff.store import stream
 from handsoff.store.archive import lines
 from handsoff.store.archive.export import export
-from handsoff.store.steps import Command, Steps
+from handsoff.store.steps import Steps
 from handsoff.store.store import Store
 
 _NAME = "%Y%m%dT%H%M%S.%fZ.jsonl.gz"
-_PARTIAL = "partial"
 _PURGE_PATIENCE = 3600
 
 
@@ -79,22 +77,15 @@ def is_due(store: Store, every: float) -> Steps[bool]:
 def _turn(workspace: str, patience: float) -> Iterator[None]:
     """A backup that began before a purge must be whole before the purge looks through it."""
     with daemon.turn(paths.private_dir(folder(workspace)) / "lock", patience):
-        (folder(workspace) / _PARTIAL).unlink(missing_ok=True)
+        for abandoned in folder(workspace).glob(".*.partial"):
+            abandoned.unlink()
         yield
 
 
 @contextmanager
 def _writing(file: Path) -> Iterator[gzip.GzipFile]:
-    partial = file.with_name(_PARTIAL)
-    try:
-        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as raw:
-            with gzip.GzipFile("", "wb", 3, raw) as zipped:
-                yield zipped
-            raw.flush()
-            os.fsync(raw.fileno())
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    with paths.replacing(file) as raw, gzip.GzipFile("", "wb", 3, raw) as zipped:
+        yield zipped
 
 
 def take(store: Store, keep: int) -> Steps[Path]:
@@ -111,11 +102,11 @@ def take(store: Store, keep: int) -> Steps[Path]:
 
 def note_failure(store: Store, why: str) -> Steps[None]:
     """For `doctor`; empty after a success. On the server, since the disk may be what failed."""
-    yield from store.link.send(Command(("HSET", store.key("meta"), "backup_failure", why)))
+    yield from store.link.command("HSET", store.key("meta"), "backup_failure", why)
 
 
 def last_failure(store: Store) -> Steps[str]:
-    why = yield from store.link.send(Command(("HGET", store.key("meta"), "backup_failure")))
+    why = yield from store.link.command("HGET", store.key("meta"), "backup_failure")
     return why.decode() if why else ""
 
 

@@ -14,8 +14,7 @@ from handsoff.local import paths, server
 from handsoff.local.layout import layout
 from handsoff.store import purge, stream
 from handsoff.store.archive import restore
-from handsoff.store.connection.server_facts import ServerFacts
-from handsoff.store.connection.server_info import info, setting
+from handsoff.store.connection.server_facts import ServerFacts, info, setting
 from handsoff.store.records import Record
 from handsoff.store.scripts import FORMAT
 from handsoff.store.steps import Pause, Steps
@@ -107,13 +106,15 @@ def _persistence(facts: ServerFacts, said: dict[str, str], cuts_torn_file: bool)
     if said.get("aof_last_write_status", "ok") != "ok":
         return Check.of("persistence", "the server's last write failed", "free space on its disk")
     if facts.caveat:
-        fix = "set `appendonly yes` and `appendfsync always` on the server"
+        fix = "set `appendonly yes`, `appendfsync always` and `aof-load-truncated no` on the server"
         if facts.appends and not facts.replays:
             fix = "run `ACL SETUSER default off ~* &* +@all` on the server, then `ACL SAVE`"
         return Check.of("persistence", f"an accepted save is {facts.caveat}", fix)
+    if cuts_torn_file:
+        detail = "with aof-load-truncated yes, a power cut can leave half a write applied"
+        return Check.of("persistence", detail, "set `aof-load-truncated no` on the server")
     fsync = f"appendfsync {facts.fsync}" if facts.fsync else "appendfsync not shown to this user"
-    advice = "; also set `aof-load-truncated no`, or a power cut may leave half a write applied"
-    return Check.of("persistence", f"appendonly yes, {fsync}" + advice * cuts_torn_file)
+    return Check.of("persistence", f"appendonly yes, {fsync}")
 
 
 def _replicas(facts: ServerFacts) -> list[Check]:

@@ -4,18 +4,16 @@ import os
 import shlex
 import shutil
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from handsoff.client import names
 from handsoff.client.context import Context
 from handsoff.client.kept import drafts, pending, spools
 from handsoff.client.upkeep import backups
-from handsoff.client.who import agent_records
 from handsoff.local import paths, server
 from handsoff.local.layout import layout
 from handsoff.store import purge as on_server
@@ -41,6 +39,8 @@ class Purged(Record):
     """The works that were waiting for it and are now in the pool."""
     files: tuple[str, ...]
     """This machine's drafts and pending writes, which are deleted."""
+    spared: tuple[str, ...]
+    """Those of the same name for another workspace or server, or for an unknown one."""
     backups: int
     remains: tuple[Remnant, ...]
     """Where its text still is."""
@@ -57,17 +57,21 @@ def purge(context: Context, ref: str) -> Steps[Purged]:
     """
     store, ref, began = context.store, names.ref(ref), time.time()
     # Not through the context, which would first send the work's pending writes.
+    last = (yield from store.ask("read/work", ref=ref, current=True)).revision
     reply = yield from context.accept((yield from store.ask("purge", ref=ref)), {"ref": ref})
-    files = _remove_files(store.workspace, ref)
+    saved_in = [Path(last.body.place.path)] if last and last.body.place else []
+    destination = drafts.destination(store.link.where, store.workspace)
+    files, spared = yield Local(partial(_remove_files, ref, destination, saved_in))
     yield from on_server.scrub_streams(store)
-    cleaned, damaged = yield Local(partial(backups.purge, store.workspace, ref))
     remains = yield from on_server.rewrite_disk(store.link)
-    remains += [(f"the damaged backup {f}", f"run `rm {shlex.quote(str(f))}`") for f in damaged]
+    cleaned = 0
     if is_embedded(context):
         _remove_server_leftovers(ref, began)
+        cleaned, damaged = yield Local(partial(backups.purge, store.workspace, ref))
+        remains += [(f"the damaged backup {f}", f"run `rm {shlex.quote(str(f))}`") for f in damaged]
     elif _embedded_relay_has(store.key("work", ref.lower())):
         fix = "run this purge again with no server named in HANDSOFF_URL or the config file"
-        remains.append(("the embedded relay, which has its own copy", fix))
+        remains.append(("the embedded relay, if its work of that name is the same", fix))
     yield from on_server.finish(store, ref)
     return Purged(
         ref=ref,
@@ -75,44 +79,43 @@ def purge(context: Context, ref: str) -> Steps[Purged]:
         again=reply.outcome.again,
         freed=reply.outcome.freed,
         files=tuple(map(str, files)),
+        spared=tuple(map(str, spared)),
         backups=cleaned,
         remains=tuple(Remnant(where=where, fix=fix) for where, fix in remains),
     )
 
 
-def _agents_spools() -> list[Path]:
-    """The folders in which sandboxed agents keep text, wherever on this machine they work."""
-    places: set[str | None] = set()
-    for record in agent_records.root().glob("conversations/*"):
-        with suppress(OSError, ValidationError):
-            agent = agent_records.Conversation.model_validate_json(record.read_bytes())
-            places |= {agent.folder, agent.cwd}
-    found = (one for place in places if place for one in Path(place).glob(".handsoff-*/*"))
-    return sorted(filter(spools.is_open, found))
-
-
-def _remove_files(workspace: str, ref: str) -> list[Path]:
-    # Pending writes first: one that is sent now becomes a draft.
-    afar = _agents_spools()
-    spooled = [file for folder in afar for file in folder.glob("*.json")]
-    writes = dict(pending.on_this_machine()) | {file: pending.read(file) for file in spooled}
-    files = [
-        file
-        for file, write in writes.items()
-        if write and (write.workspace, write.ref.lower()) == (workspace, ref.lower())
-    ]
-    for file in files:
-        file.unlink(missing_ok=True)
-    for folder in (*drafts.folders(), *(one for one in afar if one.name == "drafts")):
-        for file in sorted(folder.glob(f"{drafts.stem(ref)}*")):
+def _remove_files(
+    ref: str, destination: str, saved_in: list[Path]
+) -> tuple[list[Path], list[Path]]:
+    """Returns the files of that name that it deleted, and those that it spared."""
+    removed, spared = [], []
+    for file, is_of_this_work in _files_named(ref, destination, spools.everywhere(saved_in)):
+        if not is_of_this_work:
+            spared.append(file)
+            continue
+        if file.is_dir():
+            shutil.rmtree(file, ignore_errors=True)
+        else:
             file.unlink(missing_ok=True)
-            files.append(file)
-    # What a killed editor or a killed write left. The second has no name to tell its work by.
-    for folder in paths.home().glob(f"editing/{drafts.stem(ref)}*"):
-        shutil.rmtree(folder, ignore_errors=True)
+        removed.append(file)
+    # What a killed write left has no name to tell its work by.
     for file in (*drafts.folder().glob(".*.partial"), *pending.root().glob("*/.*.partial")):
         _remove_if_older(file, time.time() - _ABANDONED_SECONDS)
-    return files
+    return removed, spared
+
+
+def _files_named(ref: str, destination: str, spooled: list[Path]) -> Iterator[tuple[Path, bool]]:
+    """Each file kept for a work of this name, and whether it was going to `destination`."""
+    # Pending writes first: one that is sent now becomes a draft.
+    for folder in (*pending.root().glob("*"), *spooled):
+        for file in sorted(folder.glob("*.json")):
+            if (write := pending.read(file)) and write.ref.lower() == ref.lower():
+                yield file, drafts.destination(write.server, write.workspace) == destination
+    # `editing` has the folders of editors that are open, or were killed.
+    for folder in (drafts.folder(), paths.home() / "editing", *spooled):
+        for file in sorted(folder.glob(f"{drafts.stem(ref)}*")):
+            yield file, file.name.startswith(drafts.stem(ref, destination))
 
 
 def _embedded_relay_has(key: str) -> bool:

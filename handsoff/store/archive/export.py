@@ -12,7 +12,7 @@ from handsoff.errors import Conflict
 from handsoff.store import frames, packs
 from handsoff.store.archive.lines import about_work, line
 from handsoff.store.scripts import FORMAT
-from handsoff.store.steps import Command, Local, Steps
+from handsoff.store.steps import Local, Steps
 from handsoff.store.store import Store
 
 COUNTERS = ("works", "legs", "tickets")
@@ -63,10 +63,10 @@ def export(
         page, parts = yield from _page(store, page["at"])
 
     # After the works, so that no notice is missed and no counter is behind a record.
-    for box in (yield from store.link.send(Command(("ZRANGE", store.key("boxes"), 0, -1)))):
+    for box in (yield from store.link.command("ZRANGE", store.key("boxes"), 0, -1)):
         yield from output.put((yield from _notices(store, box)))
     yield from output.put((yield from _handles(store)))
-    values = yield from store.link.send(Command(("HMGET", store.key("meta"), *COUNTERS)))
+    values = yield from store.link.command("HMGET", store.key("meta"), *COUNTERS)
     counters = {name: int(value or 0) for name, value in zip(COUNTERS, values, strict=True)}
     yield from output.put(iter([line("end", counters=counters, lines=output.lines + 1)]))
     return works
@@ -92,7 +92,7 @@ def _lines(about: dict[str, Any], part: bytes) -> Iterator[bytes]:
 
 
 def _notices(store: Store, box: bytes) -> Steps[Iterator[bytes]]:
-    entries = yield from store.link.send(Command(("XRANGE", box, "-", "+")))
+    entries = yield from store.link.command("XRANGE", box, "-", "+")
     handle, _, session = box.decode().removeprefix(store.key("handle_notices", "")).partition(":")
     to = {"handle": handle} | ({"session": session} if session else {})
     return (
@@ -102,10 +102,8 @@ def _notices(store: Store, box: bytes) -> Steps[Iterator[bytes]]:
 
 
 def _handles(store: Store) -> Steps[Iterator[bytes]]:
-    people = set((yield from store.link.send(Command(("SMEMBERS", store.key("people"))))))
-    seen = yield from store.link.send(
-        Command(("ZRANGE", store.key("handles"), 0, -1, "WITHSCORES"))
-    )
+    people = set((yield from store.link.command("SMEMBERS", store.key("people"))))
+    seen = yield from store.link.command("ZRANGE", store.key("handles"), 0, -1, "WITHSCORES")
     return (
         line("handle", handle=handle.decode(), last_seen=int(at), person=handle in people)
         for handle, at in zip(seen[::2], seen[1::2], strict=True)

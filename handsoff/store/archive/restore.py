@@ -10,7 +10,7 @@ import orjson
 from handsoff.errors import Conflict
 from handsoff.store import packs
 from handsoff.store.archive.export import Progress
-from handsoff.store.steps import Command, Steps
+from handsoff.store.steps import Steps
 from handsoff.store.store import Store
 
 # A step holds the server for a few milliseconds. Costs are roughly in microseconds.
@@ -123,7 +123,7 @@ def load(store: Store, plan: Plan, progress: Progress, *, merge: bool) -> Steps[
 
 def unfinished(store: Store) -> Steps[int]:
     """How many restores have begun here and not ended."""
-    states = yield from store.link.send(Command(("HVALS", store.key("restores"))))
+    states = yield from store.link.command("HVALS", store.key("restores"))
     return sum(state["step"] < state["steps"] for state in map(orjson.loads, states))
 
 
@@ -131,7 +131,7 @@ def _require_room(store: Store, plan: Plan, merge: bool) -> Steps[None]:
     ids, taken = list(plan.refs), []
     for start in range(0, len(ids), _NAMES_AT_ONCE):
         some = ids[start : start + _NAMES_AT_ONCE]
-        numbers = yield from store.link.send(Command(("ZMSCORE", store.key("all"), *some)))
+        numbers = yield from store.link.command("ZMSCORE", store.key("all"), *some)
         taken += [plan.refs[id] for id, number in zip(some, numbers, strict=True) if number]
     if taken:
         more = f" and {len(taken) - 3:,} more" * (len(taken) > 3)

@@ -1,17 +1,36 @@
 """What a server says of itself, and whether handsoff can trust it with work."""
 
-import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from handsoff.errors import Unreachable
+from handsoff.errors import HandsoffError, Unreachable
+from handsoff.store.steps import Steps
 
-_FIELD = re.compile(
-    rb"\n(redis_version|maxmemory|maxmemory_policy|aof_enabled|connected_slaves"
-    rb"|redis_mode|server_mode|role|repl_backlog_active):(\S+)"
-)
+if TYPE_CHECKING:
+    from handsoff.store.connection.link import Link
+
+
+def _fields(info: bytes) -> dict[str, str]:
+    lines = info.decode(errors="replace").splitlines()
+    return dict(line.split(":", 1) for line in lines if ":" in line)
+
+
+def info(link: "Link") -> Steps[dict[str, str]]:
+    """All of INFO, asked afresh."""
+    return _fields((yield from link.command("INFO")))
+
+
+def setting(link: "Link", name: str) -> Steps[str | None]:
+    """None where the server will not say: hosted servers and least-privilege users lack CONFIG."""
+    try:
+        found = yield from link.command("CONFIG GET", name)
+    except HandsoffError:
+        return None
+    return str(found[1].decode()) if found else None
 
 
 class ServerFacts(NamedTuple):
+    """What a link learns in its handshake."""
+
     version: str
     evicts: str | None
     """The eviction policy, if it could delete our keys."""
@@ -31,8 +50,8 @@ class ServerFacts(NamedTuple):
     """What could not be confirmed of the caller's last write."""
 
     @classmethod
-    def from_info(cls, info: bytes, fsync: bytes | None = None) -> "ServerFacts":
-        fields = {name.decode(): value.decode() for name, value in _FIELD.findall(b"\n" + info)}
+    def from_info(cls, info: bytes) -> "ServerFacts":
+        fields = _fields(info)
         policy = fields.get("maxmemory_policy", "noeviction")
         limited = fields.get("maxmemory", "0") != "0"
         mode = fields.get("redis_mode") or fields.get("server_mode", "")
@@ -41,7 +60,7 @@ class ServerFacts(NamedTuple):
             version=fields.get("redis_version", "0"),
             evicts=policy if limited and policy != "noeviction" else None,
             appends=fields.get("aof_enabled") == "1",
-            fsync=fsync.decode() if fsync else None,
+            fsync=None,
             replicas=info.count(b",state=online") if connected else 0,
             replicated=connected or fields.get("repl_backlog_active") == "1",
             is_primary=fields.get("role", "master") == "master",
