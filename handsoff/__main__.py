@@ -7,7 +7,10 @@ from handsoff.local import launcher
 
 def main() -> int:
     arguments = sys.argv[1:]
-    needs_warm_process = launcher.suits(arguments) and not launcher.hand_over()
+    try:
+        needs_warm_process = launcher.suits(arguments) and not launcher.hand_over()
+    except launcher.Interrupted:
+        return _say_interrupted(arguments)
     status = _run_here(arguments)
     if needs_warm_process:
         from handsoff.local.warm.start import start
@@ -27,6 +30,22 @@ def _run_here(arguments: list[str]) -> int:
         return app.main(arguments)
     finally:
         gc.freeze()
+
+
+def _say_interrupted(arguments: list[str]) -> int:
+    from itertools import takewhile
+
+    from handsoff.cli import output
+    from handsoff.errors import HandsoffError
+
+    error = HandsoffError(
+        "The process that ran this command was killed before it finished.",
+        "a write may or may not have been applied, and was not sent again",
+        "run `handsoff status` to see, then repeat the command if need be",
+        code="interrupted",
+    )
+    output.refuse(error, as_json="--json" in takewhile(lambda word: word != "--", arguments))
+    return error.exit_code
 
 
 if __name__ == "__main__":

@@ -55,19 +55,18 @@ def acl(
 def _user(role: str, workspace: str) -> "User":
     from handsoff.store import users
 
-    for known, variable in users.PASSWORD_VARIABLES.items():
-        if known != role:
-            continue
-        password = os.environ.get(variable)
-        if password and len(password) < _SHORTEST_PASSWORD:
-            raise UsageError(
-                "That password is too short.",
-                f"{variable} has fewer than {_SHORTEST_PASSWORD} characters",
-                "make one with `openssl rand -hex 24`",
-            )
-        return users.user(known, workspace, os.fsencode(password or ""))
-    roles = ", ".join(users.PASSWORD_VARIABLES)
-    raise UsageError("There is no such role.", f"the roles are {roles}", "choose from those")
+    if role not in users.PASSWORD_VARIABLES:
+        roles = ", ".join(users.PASSWORD_VARIABLES)
+        raise UsageError("There is no such role.", f"the roles are {roles}", "choose from those")
+    variable = users.PASSWORD_VARIABLES[role]
+    password = os.environ.get(variable, "")
+    if 0 < len(password) < _SHORTEST_PASSWORD:
+        raise UsageError(
+            "That password is too short.",
+            f"{variable} has fewer than {_SHORTEST_PASSWORD} characters",
+            "make one with `openssl rand -hex 24`",
+        )
+    return users.user(role, workspace, os.fsencode(password))
 
 
 def _apply(call: Call, wanted: list["User"]) -> None:

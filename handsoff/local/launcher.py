@@ -27,11 +27,9 @@ _READ_AT_START = (
 _FORWARDED = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 _PATIENCE = 1.0
 
-_LOST = (
-    b"The process that ran this command was killed before it finished.\n"
-    b"interrupted: a write may or may not have been applied, and was not sent again; "
-    b"fix: run `handsoff status` to see, then repeat the command if need be\n"
-)
+
+class Interrupted(Exception):
+    """The warm process's child was killed after it had begun the command."""
 
 
 def suits(arguments: list[str]) -> bool:
@@ -165,15 +163,13 @@ def _follow(link: _socket.socket, child: int, request: bytes) -> None:
     if received:
         _raise_unhandled(received[-1])
     os.close(lifeline)
-    if not os.read(ticket, 1):
-        try:
-            os.write(2, _LOST)
-        finally:
-            os._exit(1)
+    had_begun = not os.read(ticket, 1)
     os.close(ticket)
     os.close(folder)
     for number, handler in handlers.items():
         _signal.signal(number, handler)
+    if had_begun:
+        raise Interrupted
 
 
 def _forward_signals(child: int, received: list[int]) -> dict[int, object]:

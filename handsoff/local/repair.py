@@ -18,13 +18,18 @@ _MULTI = b"*1\r\n$5\r\nMULTI\r\n"
 _EXEC = b"*1\r\n$4\r\nEXEC\r\n"
 
 
+def newest_log(folder: Path) -> Path | None:
+    """The file that a server with this `dir` appends to: NAME.NUMBER.incr.aof."""
+    written = folder.glob("appendonlydir/*.incr.aof")
+    return max(written, key=lambda path: int(path.name.split(".")[-3]), default=None)
+
+
 def cut_torn_tail(folder: Path) -> Path | None:
     """Move a last, unfinished write aside. Damage with a command after it is left for a person.
 
     `folder` is a stopped server's `dir`. Returns the file that holds what was cut, if anything was.
     """
-    written = folder.glob("appendonlydir/appendonly.aof.*.incr.aof")
-    newest = max(written, key=lambda path: int(path.name.split(".")[2]), default=None)
+    newest = newest_log(folder)
     if newest is None or newest.stat().st_size == 0:
         return None
     with newest.open("r+b") as file:
@@ -34,6 +39,9 @@ def cut_torn_tail(folder: Path) -> Path | None:
                 return None
             aside = folder / f"torn-{time.time_ns()}.aof"
             write_private(aside, log[committed:])
+            if log.size() > len(log):  # The server is running after all, and finished its write.
+                aside.unlink()
+                return None
         file.truncate(committed)
         os.fsync(file.fileno())
     return aside

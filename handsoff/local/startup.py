@@ -54,7 +54,7 @@ _CALLER_VARIABLES = {
 def bring_up(files: Layout) -> None:
     paths.private_dir(files.folder)
     _link_shortcut(files)
-    # A second try follows a repair, or a server that was stopped as we came.
+    # Another try follows a repair, or a server that was stopped as we came.
     for _ in range(3):
         program = None
         if daemon.holder(files.server_lock) is None:

@@ -6,12 +6,6 @@ import pytest
 
 from handsoff.local import server
 from tests.local.support import Install
-from tests.support.servers import server_binary
-
-
-@pytest.fixture(scope="session")
-def installed_server():
-    return server_binary()
 
 
 @pytest.fixture

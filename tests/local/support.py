@@ -6,29 +6,13 @@ import shutil
 import struct
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import redis
 
 import handsoff
 from handsoff.local import daemon, server
-
-
-def until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return result
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from tests.support.waiting import is_gone, until
 
 
 def kill(pid):
@@ -79,15 +63,11 @@ class Install:
 
     def __init__(self, folder, home):
         self.home = home
-        source, package = Path(handsoff.__file__).parent, folder / "handsoff"
-        shutil.copytree(source / "local", package / "local")
-        for name in ("__init__.py", "__main__.py", "errors.py"):
-            shutil.copy(source / name, package)
+        package = shutil.copytree(Path(handsoff.__file__).parent, folder / "handsoff")
+        # Made now, or the first import would look like an upgrade.
+        for init in list(package.rglob("__init__.py")):
+            init.with_name("__pycache__").mkdir(exist_ok=True)
         self.app = package / "cli" / "app.py"
-        (package / "cli" / "__pycache__").mkdir(parents=True)
-        (package / "__pycache__").mkdir()
-        (package / "local" / "__pycache__").mkdir(exist_ok=True)
-        (package / "local" / "warm" / "__pycache__").mkdir(exist_ok=True)
         shutil.copy(Path(__file__).with_name("reporting_app.py"), self.app)
         self.command = [sys.executable, "-P", "-m", "handsoff"]
         os.environ["PYTHONPATH"] = str(folder)

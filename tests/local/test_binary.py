@@ -6,7 +6,9 @@ import pytest
 from handsoff.errors import Unreachable
 from handsoff.local import server
 from handsoff.local.layout import layout
-from tests.local.support import ask, until
+from tests.local.support import ask
+from tests.support.servers import server_binary
+from tests.support.waiting import until
 
 
 def program(folder, name, script):
@@ -26,8 +28,8 @@ def test_old_broken_and_relative_programs_are_passed_over(own_home, tmp_path, mo
     assert server.find_binary(own_home) == good
 
 
-def test_a_home_keeps_its_server_while_that_exists(own_home, tmp_path, installed_server):
-    run = f'exec "{installed_server}" "$@"'
+def test_a_home_keeps_its_server_while_that_exists(own_home, tmp_path):
+    run = f'exec "{server_binary()}" "$@"'
     first = program(tmp_path / "first", "redis-server", run)
     second = program(tmp_path / "second", "valkey-server", run)
     os.environ["PATH"] = str(first.parent)

@@ -6,7 +6,8 @@ import pytest
 import redis
 
 from handsoff.local import lifetime, server
-from tests.local.support import ask, is_gone, kill, until
+from tests.local.support import ask, kill
+from tests.support.waiting import is_gone, until
 
 IDLE = 0.4
 

@@ -1,7 +1,7 @@
 import pytest
 
 from handsoff.errors import Unreachable
-from handsoff.local import server
+from handsoff.local import repair, server
 from handsoff.local.layout import layout
 from tests.local.support import ask
 
@@ -43,6 +43,20 @@ def test_half_a_script_is_never_applied_however_it_was_torn(own_home, log):
         server.ensure(own_home)
         assert ask(own_home, "GET", "note") == b"kept"
         server.stop(own_home)
+
+
+def test_a_write_that_a_running_server_goes_on_to_finish_is_not_cut(own_home, log, monkeypatch):
+    whole = log.read_bytes() + SET
+    log.write_bytes(whole[:-5])
+
+    def meanwhile(aside, data):
+        aside.write_bytes(data)
+        with log.open("ab") as file:
+            file.write(whole[-5:])
+
+    monkeypatch.setattr(repair, "write_private", meanwhile)
+    assert repair.cut_torn_tail(layout(own_home).folder) is None
+    assert log.read_bytes() == whole
 
 
 def test_damage_in_the_middle_is_reported_and_nothing_is_cut(own_home, log):

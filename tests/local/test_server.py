@@ -13,7 +13,9 @@ import pytest
 from handsoff.errors import Unreachable
 from handsoff.local import server
 from handsoff.local.layout import layout
-from tests.local.support import ask, is_gone, kill, python, until
+from tests.local.support import ask, kill, python
+from tests.support.servers import server_binary
+from tests.support.waiting import is_gone, until
 
 
 def test_the_server_is_private_durable_and_found_again(own_home):
@@ -154,14 +156,14 @@ def test_a_deleted_socket_or_lock_never_means_two_servers(own_home, file):
     until(lambda: is_gone(before.pid))
 
 
-def test_ensure_waits_out_a_long_load(own_home, installed_server):
+def test_ensure_waits_out_a_long_load(own_home):
     server.ensure(own_home)
     ask(own_home, "EVAL", "for i = 1, 5000 do redis.call('SET', i, i) end", 0)
     server.stop(own_home)
     slow = own_home.parent / "slow-server"
     slow.write_text(
         f'#!/bin/sh\n[ "$1" = --version ] || set -- "$@" --key-load-delay 400\n'
-        f'exec "{installed_server}" "$@"\n'
+        f'exec "{server_binary()}" "$@"\n'
     )
     slow.chmod(0o700)
     layout(own_home).binary_record.write_text(str(slow))

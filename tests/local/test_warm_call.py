@@ -6,14 +6,12 @@ import pty
 import random
 import resource
 import signal
-import sys
 
 import psutil
 import pytest
 
-from tests.local.support import is_gone, kill, until
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the warm start is for Linux")
+from tests.local.support import kill
+from tests.support.waiting import is_gone, until
 
 COLD = {"HANDSOFF_WARM": "0"}
 
@@ -114,6 +112,13 @@ def test_a_command_that_is_killed_is_reported_and_not_run_again(warm, tmp_path_f
     assert (launcher.returncode, out) == (1, b"")
     assert b"may or may not have been applied" in err
     assert record.read_text() == "written\n"
+
+
+def test_with_json_a_killed_command_is_reported_in_json(warm):
+    launcher, child = warm.begin("write_then_block", "--json", cwd=warm.home)
+    kill(child)
+    out, err = launcher.communicate(timeout=30)
+    assert (launcher.returncode, json.loads(out)["error"]["code"], err) == (1, "interrupted", b"")
 
 
 def test_calls_that_need_their_own_process_keep_it(warm):

@@ -10,9 +10,8 @@ import psutil
 import pytest
 
 from handsoff.local import launcher, paths, server
-from tests.local.support import confine, deny_sockets, is_gone, kill, until, warm_pids
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the warm start is for Linux")
+from tests.local.support import confine, deny_sockets, kill, warm_pids
+from tests.support.waiting import is_gone, until
 
 
 def family(home):
