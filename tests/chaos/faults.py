@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from handsoff.local.repair import newest_log
 from tests.chaos.clients import LEASE
 from tests.support.servers import frozen
 
@@ -91,7 +92,7 @@ def replies_lost(world, random):
 @fault("link")
 def link_cut_after_a_save(world, random):
     proxy = random.choice(world.machines).proxy
-    proxy.cuts_after = "save"
+    proxy.lose_reply_to("save", then_down=True)
     yield world.sees(lambda: proxy.down, SECONDS_TO_STRIKE) and _rises(
         world, lambda: _heard(world, "pending")
     )
@@ -101,7 +102,7 @@ def link_cut_after_a_save(world, random):
 @fault("link")
 def link_cut_after_a_catch(world, random):
     proxy = random.choice(world.machines).proxy
-    proxy.cuts_after = random.choice(["catch", "look"])
+    proxy.lose_reply_to(random.choice(["catch", "look"]), then_down=True)
     yield world.sees(lambda: proxy.down, SECONDS_TO_STRIKE)
     proxy.mend()
 
@@ -137,7 +138,7 @@ def disk_full(world, random):
     """A limit on the size of the server's files. It dies of the write that does not fit."""
     server = world.server
     server.kill()
-    sizes = [file.stat().st_size for file in (server.append_only_file, server.folder / "log")]
+    sizes = [file.stat().st_size for file in (newest_log(server.folder), server.folder / "log")]
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     # The server inherits the limit, and this process writes no file meanwhile.
     resource.setrlimit(
@@ -159,7 +160,7 @@ def disk_full(world, random):
 def torn_tail(world, random):
     """The start of one more write, as a power cut leaves it: here, part of the last one again."""
     world.server.kill()
-    file = world.server.append_only_file
+    file = newest_log(world.server.folder)
     written = file.read_bytes()
     last = written[written.rfind(_MULTI) :].partition(b"EXEC\r\n")[0]
     can_tear = last.startswith(_MULTI) and written.endswith(b"\r\n")

@@ -17,16 +17,12 @@ from handsoff.errors import HandsoffError
 from handsoff.local.repair import cut_torn_tail
 from tests.chaos import clients
 from tests.chaos.history import Journals, Stored
-from tests.chaos.proxy import Proxy
+from tests.support.proxy import LossyProxy
 from tests.support.servers import REPOSITORY, Server
 
 
 class MendedServer(Server):
-    """Has a torn tail cut off before it starts.
-
-    Left to itself, a server cuts back only to the last whole command. That leaves a MULTI open in
-    the file, and the start after that applies half a script.
-    """
+    """Has a torn tail cut off before it starts, as the embedded relay and deploy/ do."""
 
     def __init__(self):
         # Rewrites come early, so that kills fall into them too.
@@ -36,13 +32,8 @@ class MendedServer(Server):
             auto_aof_rewrite_percentage=50,
         )
 
-    @property
-    def append_only_file(self):
-        files = self.folder.glob("appendonlydir/*.incr.aof")
-        return max(files, key=lambda file: int(file.name.split(".")[2]), default=None)
-
     def start(self):
-        cut_torn_tail(self.folder)  # as the embedded relay and deploy/start-server do
+        cut_torn_tail(self.folder)
         super().start()
 
 
@@ -51,7 +42,7 @@ class Machine:
 
     def __init__(self, folder, server, seed):
         folder.mkdir()
-        self.proxy = Proxy(folder / "s", server, seed)
+        self.proxy = LossyProxy(server, folder / "s", seed)
         self.env = _environment(folder, self.proxy.url)
 
 
