@@ -6,7 +6,6 @@ import signal
 import sys
 from functools import cache
 from importlib import import_module
-from itertools import takewhile
 from typing import Annotated, Any
 
 import typer
@@ -71,6 +70,8 @@ def build(only: str | None = None, *, panels: bool = False) -> Any:
         app.command(
             name,
             rich_help_panel=entry.group,
+            # Left to itself, Click cuts this to what fits on one line.
+            short_help=" ".join((entry.function.__doc__ or "").partition("\n\n")[0].split()),
             # \b keeps Click from wrapping the line.
             epilog=f"\b\nExample: handsoff {entry.example}",
             context_settings=_HELP | entry.settings,
@@ -138,6 +139,6 @@ def main(argv: list[str]) -> int:
     finally:
         if sys.stdout:
             sys.stdout.flush()
-    output.refuse(failure, as_json="--json" in takewhile(lambda word: word != "--", argv))
+    output.refuse(failure, as_json=output.wants_json(argv))
     # To an agent's client, a hook's exit 2 means "block the agent".
     return 0 if name == "hook" else failure.exit_code

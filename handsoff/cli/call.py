@@ -1,10 +1,12 @@
 """One run of a command: who calls, in which workspace, and how they want the answer."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from handsoff.cli import output
+from handsoff.client.kept import drafts
 from handsoff.errors import HandsoffError
 
 if TYPE_CHECKING:
@@ -40,6 +42,12 @@ class Call:
     def flags(self) -> str:
         """The --as and -w that a command which we print must repeat."""
         return self.relay.subject.store.flags
+
+    def keeping(
+        self, ref: str, text: str | bytes | Callable[[], str] | None
+    ) -> AbstractContextManager[None]:
+        """If the block is refused, `text` is kept as a draft."""
+        return drafts.on_refusal(ref, text, self.workspace)
 
     def answer(self, text: str, data: object) -> None:
         if self.as_json:

@@ -1,13 +1,12 @@
 """Commands that open work, keep it and give it up."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 from typer import Option
 
 from handsoff.cli import inputs
 from handsoff.cli.call import Call
 from handsoff.cli.registry import FirstPhase, Lease, Ref, command
-from handsoff.client.kept import drafts
 
 BatonFile = Annotated[
     str | None, Option("--baton", metavar="F", help="A baton's file, or - for standard input.")
@@ -41,7 +40,7 @@ def open_(
     from handsoff.views import receipts
 
     given = inputs.read_if_given(file)
-    with drafts.on_refusal(ref, given and given.unsaved):
+    with call.keeping(ref, given and given.unsaved):
         leg = call.relay.open(
             ref,
             title=title,
@@ -51,7 +50,7 @@ def open_(
             to=to,
             turn=turn,
             participants=participants or (),
-            phase=cast(Any, phase),
+            phase=phase,
             priority=priority,
             labels=label or (),
             after=after or (),
@@ -69,15 +68,16 @@ def renew(call: Call, ref: Ref, lease: Lease = None) -> None:
     call.answer(f"Renewed {work.ref}\n{receipts.lease(work)}", work)
 
 
-@command("end", "Carry", 'end BILL-52 --reason "out of time"')
+@command("end", "Carry", 'end BILL-52 --reason "out of time"', keeps=("reason",))
 def end(
     call: Call,
     ref: Ref,
-    reason: Annotated[str, Option(metavar="R", help="Why; the next carrier sees it.")] = "clean",
+    reason: Annotated[
+        str | None, Option(metavar="R", help="Why; the next carrier sees it.")
+    ] = None,
 ) -> None:
     """End your leg. Unless an offer is open, the work drops."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, None if reason == "clean" else reason):
-        work = call.relay.end(ref, reason)
+    work = call.relay.end(ref, reason or "clean")
     call.answer(receipts.ended(work), work)

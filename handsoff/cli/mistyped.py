@@ -39,7 +39,7 @@ def refusal(said: str, name: str | None, args: list[str]) -> UsageError:
     )
     if name and (COMMANDS[name].group in WRITING_GROUPS or name == "pass"):
         try:
-            with drafts.on_refusal(args[0] if args else "", _text_in(name, args)):
+            with drafts.on_refusal(args[0] if args else "", _text_in(name, args), workspace=""):
                 raise error
         except UsageError:
             pass

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from itertools import takewhile
 from typing import TextIO
 
 import orjson
@@ -45,6 +46,11 @@ def say_json(value: object) -> None:
     text = orjson.dumps(value, default=_plain, option=orjson.OPT_UTC_Z).decode()
     # JSON lets C1 controls and bidi overrides through raw. Escaped, they parse the same.
     _write(sys.stdout, text if for_terminal(text) == text else json.dumps(orjson.loads(text)))
+
+
+def wants_json(argv: list[str]) -> bool:
+    """For a command line that was never parsed."""
+    return "--json" in takewhile(lambda word: word != "--", argv)
 
 
 def refuse(error: HandsoffError, *, as_json: bool) -> None:

@@ -8,7 +8,6 @@ from handsoff.cli import inputs
 from handsoff.cli.call import Call
 from handsoff.cli.carry import BatonFile
 from handsoff.cli.registry import Lease, Ref, command
-from handsoff.client.kept import drafts
 from handsoff.errors import UsageError, WaitTimeout
 
 
@@ -26,7 +25,7 @@ def offer(
     from handsoff.views import receipts
 
     given = inputs.read_if_given(file)
-    with drafts.on_refusal(ref, given and given.unsaved):
+    with call.keeping(ref, given and given.unsaved):
         passed = call.relay.offer(ref, to=to, baton=given.data if given else None, expires=expires)
     call.answer(
         receipts.passed("Offered", passed), dict(passed.work) | {"receiver": passed.receiver}
@@ -42,7 +41,7 @@ def withdraw(call: Call, ref: Ref) -> None:
     call.answer(receipts.returned("Withdrew", work), work)
 
 
-@command("decline", "Pass", 'decline BILL-52 --reason "no access to staging"')
+@command("decline", "Pass", 'decline BILL-52 --reason "no access to staging"', keeps=("reason",))
 def decline(
     call: Call,
     ref: Ref,
@@ -51,12 +50,11 @@ def decline(
     """Turn down an offer. It goes back to its giver."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, reason):
-        work = call.relay.decline(ref, reason)
+    work = call.relay.decline(ref, reason)
     call.answer(receipts.returned("Declined", work), work)
 
 
-@command("continue", "Pass", "continue BILL-52")
+@command("continue", "Pass", "continue BILL-52", keeps=("reason",))
 def continue_(
     call: Call,
     ref: Annotated[

@@ -1,21 +1,24 @@
 """Commands that say something of a work without moving it."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 from typer import Argument, Option
 
 from handsoff.cli.call import Call
 from handsoff.cli.registry import Phase, Ref, command
-from handsoff.client.kept import drafts
 
 
-@command("rename", "Turns and pool", 'rename BILL-52 --title "Export the 2025 invoices"')
+@command(
+    "rename",
+    "Turns and pool",
+    'rename BILL-52 --title "Export the 2025 invoices"',
+    keeps=("title",),
+)
 def rename(
     call: Call, ref: Ref, title: Annotated[str, Option(metavar="T", help="The new title.")]
 ) -> None:
     """Give the work a new title."""
-    with drafts.on_refusal(ref, title):
-        work = call.relay.rename(ref, title)
+    work = call.relay.rename(ref, title)
     call.answer(f"Renamed {work.ref}: {work.title}", work)
 
 
@@ -51,7 +54,7 @@ def amend(
     work = call.relay.amend(
         ref,
         priority=priority,
-        phase=cast(Any, phase),
+        phase=phase,
         add_labels=add_label or (),
         remove_labels=remove_label or (),
         add_participants=add_participant or (),
@@ -62,7 +65,9 @@ def amend(
     call.answer(f"Amended {work.ref}", work)
 
 
-@command("note", "Turns and pool", 'note PR-490 "approved; two nits are in the thread"')
+@command(
+    "note", "Turns and pool", 'note PR-490 "approved; two nits are in the thread"', keeps=("text",)
+)
 def note(
     call: Call,
     ref: Ref,
@@ -73,7 +78,6 @@ def note(
     """Send a note to whoever has the work, without moving the turn."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, text):
-        noted = call.relay.note(ref, text, to=to, all=everyone)
+    noted = call.relay.note(ref, text, to=to, all=everyone)
     facts = {"ref": noted.work.ref, "told": noted.told, "receiver": noted.receiver}
     call.answer(receipts.noted(noted), facts)

@@ -12,6 +12,7 @@ from typer import Argument, Option
 from handsoff.cli import output
 from handsoff.cli.call import Call
 from handsoff.errors import HandsoffError
+from handsoff.store import records
 
 Group = Literal["Carry", "Pass", "Turns and pool", "Read", "Text", "Agents", "Operate"]
 GROUPS: tuple[Group, ...] = get_args(Group)
@@ -24,8 +25,10 @@ Lease = Annotated[
     str | None, Option(metavar="D", help="The lease's length: 90s, 45m, 2h. By default 30m.")
 ]
 _PHASES = "planning, in-progress or in-review."
-Phase = Annotated[str | None, Option(metavar="P", help=_PHASES)]
-FirstPhase = Annotated[str | None, Option("--phase", "--status", metavar="P", help=_PHASES)]
+Phase = Annotated[records.Phase | None, Option(metavar="P", help=_PHASES)]
+FirstPhase = Annotated[
+    records.Phase | None, Option("--phase", "--status", metavar="P", help=_PHASES)
+]
 
 
 _COMMON = [
@@ -57,6 +60,7 @@ class Command(NamedTuple):
     group: Group
     example: str
     function: Callable[..., int | None]
+    keeps: tuple[str, ...]
     settings: dict[str, Any]
 
     def callback(self) -> Callable[..., int | None]:
@@ -64,8 +68,10 @@ class Command(NamedTuple):
             if self.group not in ("Text", "Operate"):
                 _import_redis()
             call = Call(as_, workspace, as_json, acts=self.group in WRITING_GROUPS)
+            prose = "\n\n".join(own[name] for name in self.keeps if own[name])
             try:
-                return self.function(call, **own)
+                with call.keeping(own.get("ref") or "", prose):
+                    return self.function(call, **own)
             except HandsoffError as error:
                 output.refuse(error, as_json=as_json)
                 return error.exit_code
@@ -85,16 +91,17 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(
-    name: str, group: Group, example: str, **settings: Any
+    name: str, group: Group, example: str, *, keeps: tuple[str, ...] = (), **settings: Any
 ) -> Callable[[Function], Function]:
     """Registers `function(call, ...)`, which returns an exit code or None.
 
-    Every module of this package is imported for every command, so each imports what is slow to
-    load (Redis, MCP, the web server) inside its functions. `settings` are Click's.
+    `keeps` names the parameters whose text is kept as a draft if the command is refused, and
+    `settings` are Click's. Every module of this package is imported for every command, so each
+    imports what is slow to load (Redis, MCP, the web server) inside its functions.
     """
 
     def register(function: Function) -> Function:
-        COMMANDS[name] = Command(name, group, example, function, settings)
+        COMMANDS[name] = Command(name, group, example, function, keeps, settings)
         return function
 
     return register

@@ -65,12 +65,12 @@ def save(
     )
     if parts == Parts():
         given = inputs.read(file)
-        with drafts.on_refusal(ref, given.unsaved):
+        with call.keeping(ref, given.unsaved):
             saved = call.relay.save(ref, given.data, if_rev=if_rev)
     else:
         whole = inputs.read_if_given(file)
         piped = whole.unsaved.decode(errors="replace") + "\n" if whole and whole.unsaved else ""
-        with drafts.on_refusal(ref, lambda: piped + parts.to_markdown()):
+        with call.keeping(ref, lambda: piped + parts.to_markdown()):
             if whole:
                 raise UsageError(
                     "A save is a whole baton or some parts, not both.",
@@ -81,7 +81,7 @@ def save(
     _answer(call, saved)
 
 
-def _run_editor(ref: str, text: str) -> tuple[inputs.Input, bool]:
+def _run_editor(call: Call, ref: str, text: str) -> tuple[inputs.Input, bool]:
     """The text as the editor left it, and whether the editor ended well."""
     import subprocess
     import tempfile
@@ -95,7 +95,8 @@ def _run_editor(ref: str, text: str) -> tuple[inputs.Input, bool]:
         )
     # A folder, since editors leave swap and backup files that may hold refused text.
     editing = paths.private_dir(paths.home() / "editing")
-    with tempfile.TemporaryDirectory(prefix=drafts.stem(ref), dir=editing) as folder:
+    name = drafts.stem(ref, drafts.destination_of_command(call.workspace))
+    with tempfile.TemporaryDirectory(prefix=name, dir=editing) as folder:
         file = os.path.join(folder, "baton.md")
         with open(file, "w", encoding="utf-8") as draft:
             draft.write(text)
@@ -109,9 +110,9 @@ def edit(call: Call, ref: Ref) -> None:
     """Edit the baton in $VISUAL or $EDITOR, and save it unless it changed meanwhile."""
     start = call.relay.revision(ref)
     text = start.body.text if start else TEMPLATE
-    edited, ended_well = _run_editor(ref, text)
+    edited, ended_well = _run_editor(call, ref, text)
     changed = edited.data != text.encode()
-    with drafts.on_refusal(ref, edited.data if changed else None):
+    with call.keeping(ref, edited.data if changed else None):
         if not ended_well:
             raise HandsoffError(
                 "The editor failed, so nothing was saved.",

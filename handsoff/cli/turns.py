@@ -1,12 +1,11 @@
 """Commands for the pool, for taking turns, and for finishing."""
 
-from typing import Annotated, Any, cast
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from handsoff.cli.call import Call
 from handsoff.cli.registry import FirstPhase, Lease, Phase, Ref, command
-from handsoff.client.kept import drafts
 from handsoff.errors import UsageError
 
 Reason = Annotated[str | None, Option(metavar="R", help="Why; it stays in the history.")]
@@ -29,7 +28,12 @@ def claim(
     call.deliver(call.relay.claim(ref, label=label, lease=lease).brief)
 
 
-@command("release", "Turns and pool", 'release BILL-52 --reason "needs a database expert"')
+@command(
+    "release",
+    "Turns and pool",
+    'release BILL-52 --reason "needs a database expert"',
+    keeps=("evidence", "reason"),
+)
 def release(
     call: Call,
     ref: Ref,
@@ -41,19 +45,21 @@ def release(
     """Give your work back to the pool."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, evidence or reason):
-        if finished:
-            _finish(call, ref, evidence, reason)
-        elif evidence:
-            raise UsageError(
-                "Evidence goes with --done.", "--evidence without --done", "add --done"
-            )
-        else:
-            work = call.relay.release(ref, reason, take=take)
-            call.answer(receipts.released(work), work)
+    if finished:
+        _finish(call, ref, evidence, reason)
+    elif evidence:
+        raise UsageError("Evidence goes with --done.", "--evidence without --done", "add --done")
+    else:
+        work = call.relay.release(ref, reason, take=take)
+        call.answer(receipts.released(work), work)
 
 
-@command("flip", "Turns and pool", 'flip PR-490 review-agent "tests pass; please review"')
+@command(
+    "flip",
+    "Turns and pool",
+    'flip PR-490 review-agent "tests pass; please review"',
+    keeps=("reason",),
+)
 def flip(
     call: Call,
     ref: Ref,
@@ -65,8 +71,7 @@ def flip(
     """Put the work in a handle's court and end your leg. Needs no baton."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, reason):
-        passed = call.relay.flip(ref, to, reason, phase=cast(Any, phase), take=take)
+    passed = call.relay.flip(ref, to, reason, phase=phase, take=take)
     call.answer(
         receipts.passed("Flipped", passed), dict(passed.work) | {"receiver": passed.receiver}
     )
@@ -83,30 +88,35 @@ def _finish(call: Call, ref: str, evidence: str | None, reason: str | None = Non
     call.tell_notices(closed.work.ref, last_chance=True)
 
 
-@command("done", "Turns and pool", 'done BILL-52 --evidence "the folder holds twelve files"')
+@command(
+    "done",
+    "Turns and pool",
+    'done BILL-52 --evidence "the folder holds twelve files"',
+    keeps=("evidence",),
+)
 def done(call: Call, ref: Ref, evidence: Evidence = None) -> None:
     """Close your work as done. Needs evidence, in the baton or here."""
-    with drafts.on_refusal(ref, evidence):
-        _finish(call, ref, evidence)
+    _finish(call, ref, evidence)
 
 
-@command("close", "Turns and pool", "close PR-490 --status merged")
+@command("close", "Turns and pool", "close PR-490 --status merged", keeps=("reason",))
 def close(
     call: Call,
     ref: Ref,
-    status: Annotated[str, Option(metavar="S", help="merged or cancelled.")],
+    status: Annotated[
+        Literal["merged", "cancelled"], Option(metavar="S", help="merged or cancelled.")
+    ],
     reason: Reason = None,
     take: Take = False,
 ) -> None:
     """Close work as merged or cancelled."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, reason):
-        closed = call.relay.close(ref, cast(Any, status), reason=reason, take=take)
+    closed = call.relay.close(ref, status, reason=reason, take=take)
     call.answer(receipts.closed(closed), dict(closed.work) | {"freed": closed.freed})
 
 
-@command("reopen", "Turns and pool", "reopen PR-490 --phase in-progress")
+@command("reopen", "Turns and pool", "reopen PR-490 --phase in-progress", keeps=("reason",))
 def reopen(
     call: Call,
     ref: Ref,
@@ -119,8 +129,5 @@ def reopen(
     """Open closed work again and carry it, or pass it straight on."""
     from handsoff.views import receipts
 
-    with drafts.on_refusal(ref, reason):
-        leg = call.relay.reopen(
-            ref, reason=reason, phase=cast(Any, phase), ready=ready, turn=turn, lease=lease
-        )
+    leg = call.relay.reopen(ref, reason=reason, phase=phase, ready=ready, turn=turn, lease=lease)
     call.answer(receipts.reopened(leg.brief), leg.work)

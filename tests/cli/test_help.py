@@ -24,6 +24,7 @@ def test_the_version_and_the_list_of_commands(cli):
     assert cli("--version").out == f"handsoff {handsoff.__version__}\n"
     listed = cli().out
     assert all(f" {name} " in listed for name in app.commands())
+    assert "...\n" not in listed.partition("Commands:")[2]
 
 
 def test_shell_completion(cli):

@@ -169,7 +169,8 @@ def _deliver(store: Store, write: PendingWrite) -> Steps[Sent]:
         raise
     except HandsoffError as refusal:
         is_stored = isinstance(refusal, StateRefused) and refusal.late_save
-        if not is_stored and (draft := drafts.keep(write.ref, write.text)):
+        destination = drafts.destination(write.server, write.workspace)
+        if not is_stored and (draft := drafts.keep(write.ref, write.text, destination)):
             refusal.draft = str(draft)
         return Sent(write, None, refusal)
     return Sent(write, reply.outcome.rev, None, store.link.facts and store.link.facts.caveat)
