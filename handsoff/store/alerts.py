@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from handsoff.store import keys
 from handsoff.store.records import Event, Record, Work
-from handsoff.store.steps import Command, Steps
+from handsoff.store.steps import Steps
 from handsoff.store.store import Store
 from handsoff.store.stream import position
 
@@ -32,13 +32,13 @@ class _Works(Record):
 def works(store: Store, refs: Iterable[str]) -> Steps[dict[str, AlertedWork]]:
     named, found = list(set(refs)), dict[str, AlertedWork]()
     for start in range(0, len(named), _PAGE):
-        page = yield from store.raw("read/alerts", refs=named[start : start + _PAGE])
+        page = yield from store.raw("read/works", refs=named[start : start + _PAGE])
         found |= {work.ref: work for work in _Works.model_validate_json(page).works}
     return found
 
 
 def people(store: Store) -> Steps[set[str]]:
-    handles = yield from store.link.send(Command(("SMEMBERS", store.key("people"))))
+    handles = yield from store.link.command("SMEMBERS", store.key("people"))
     return {handle.decode(errors="replace") for handle in handles}
 
 
@@ -52,19 +52,19 @@ def from_histories(store: Store, after: str, before: str) -> Steps[list[Event]]:
         for work in page.works:
             if work.state in ("offered", "dropped") or work.flagged or work.overdue:
                 history = store.key("history", work.ref.lower())
-                last = yield from store.link.send(Command(("LRANGE", history, -_RECENT_EVENTS, -1)))
+                last = yield from store.link.command("LRANGE", history, -_RECENT_EVENTS, -1)
                 events += map(Event.model_validate_json, last)
     lost = [event for event in events if position(after) < position(event.id) < position(before)]
     return sorted(lost, key=lambda event: position(event.id))
 
 
 def cursor(store: Store, reader: str) -> Steps[str | None]:
-    stored = yield from store.link.send(Command(("HGET", store.key("cursors"), reader)))
+    stored = yield from store.link.command("HGET", store.key("cursors"), reader)
     return stored.decode() if stored else None
 
 
 def set_cursor(store: Store, reader: str, id: str) -> Steps[None]:
-    yield from store.link.send(Command(("HSET", store.key("cursors"), reader, id)))
+    yield from store.link.command("HSET", store.key("cursors"), reader, id)
 
 
 def webhook_cursor(store: Store, webhook: str, saved_at: float) -> Steps[str]:
@@ -74,13 +74,13 @@ def webhook_cursor(store: Store, webhook: str, saved_at: float) -> Steps[str]:
     """
     if stored := (yield from cursor(store, f"webhook:{webhook}")):
         return stored
-    if known := (yield from store.link.send(Command(("HGET", keys.WEBHOOKS, webhook)))):
+    if known := (yield from store.link.command("HGET", keys.WEBHOOKS, webhook)):
         return f"{int(known)}-0"
-    seconds, microseconds = yield from store.link.send(Command(("TIME",)))
+    seconds, microseconds = yield from store.link.command("TIME")
     # Taken after the server's time, so that a slow answer moves the start earlier, never later.
     age = min(max(0, time.time() - saved_at), _LONGEST_LOOK_BACK_SECONDS)
     set_up_at = int((int(seconds) + int(microseconds) / 1e6 - age) * 1000) - 1
-    yield from store.link.send(Command(("HSET", keys.WEBHOOKS, webhook, set_up_at)))
+    yield from store.link.command("HSET", keys.WEBHOOKS, webhook, set_up_at)
     return f"{set_up_at}-0"
 
 
@@ -95,11 +95,14 @@ def queue(store: Store, webhook: str, events: Sequence[Event], up_to: str) -> St
     )
 
 
-def queued(store: Store, webhook: str, most: int) -> Steps[dict[bytes, Event | None]]:
-    """The oldest entries of the queue, by their places in it. None is one that cannot be read."""
-    oldest = Command(("XRANGE", store.key("deliveries", webhook), "-", "+", "COUNT", most))
+def queued(
+    store: Store, webhook: str, most: int, after: bytes = b"0"
+) -> Steps[dict[bytes, Event | None]]:
+    """The queue's entries after a place, by their places. None is one that cannot be read."""
+    key = store.key("deliveries", webhook)
+    oldest = yield from store.link.command("XRANGE", key, b"(" + after, "+", "COUNT", most)
     entries: dict[bytes, Event | None] = {}
-    for place, fields in (yield from store.link.send(oldest)):
+    for place, fields in oldest:
         try:
             entries[place] = Event.model_validate_json(fields[1])
         except ValidationError:
@@ -109,4 +112,4 @@ def queued(store: Store, webhook: str, most: int) -> Steps[dict[bytes, Event | N
 
 def unqueue(store: Store, webhook: str, places: Sequence[bytes]) -> Steps[None]:
     if places:
-        yield from store.link.send(Command(("XDEL", store.key("deliveries", webhook), *places)))
+        yield from store.link.command("XDEL", store.key("deliveries", webhook), *places)

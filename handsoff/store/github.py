@@ -18,7 +18,7 @@ from pydantic import (
 
 from handsoff.baton import for_terminal
 from handsoff.store.records import Record
-from handsoff.store.steps import Command, Steps
+from handsoff.store.steps import Steps
 from handsoff.store.store import Store
 
 FRESH = timedelta(seconds=30)
@@ -136,8 +136,8 @@ def ask(store: Store, anchors: Sequence[str]) -> Steps[None]:
 
 def recent_asks(store: Store) -> Steps[tuple[str, list[str]]]:
     """The id of the last ask, and what the recent ones name. That text is anybody's."""
-    newest = Command(("XREVRANGE", store.key("github_asks"), "+", "-", "COUNT", _PAGE))
-    asks = yield from store.link.send(newest)
+    key = store.key("github_asks")
+    asks = yield from store.link.command("XREVRANGE", key, "+", "-", "COUNT", _PAGE)
     named = (fields[1].decode(errors="replace").split(None, _PAGE)[:_PAGE] for _, fields in asks)
     return asks[0][0].decode() if asks else "0-0", list(dict.fromkeys(chain(*named)))
 

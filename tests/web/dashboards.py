@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
@@ -74,11 +75,15 @@ class Dashboard:
 
 
 class Frames:
+    """The feed is never silent, so a frame that does not come would otherwise be a hang."""
+
     def __init__(self, lines):
         self._lines = lines
 
     def __iter__(self):
+        give_up_at = time.monotonic() + 90
         for line in self._lines:
+            assert time.monotonic() < give_up_at, "the frame did not come"
             if line.startswith("event: "):
                 yield line.removeprefix("event: "), json.loads(next(self._lines)[len("data: ") :])
 

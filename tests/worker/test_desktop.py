@@ -10,10 +10,10 @@ from handsoff.local import daemon, paths
 from handsoff.local import server as embedded
 from handsoff.local.layout import layout
 from handsoff.store import keys
-from tests.support.batons import baton
 from tests.support.servers import frozen, running_worker
 from tests.support.waiting import until
 from tests.worker.stand_ins.programs import StandIn
+from tests.worker.support import flip
 
 TITLE = '-u <a href="x">b</a> & \\074i> " & (do shell script "id") $(id)'
 
@@ -40,11 +40,6 @@ def local():
 def shown(desktop, count=1):
     until(lambda: len(desktop.calls) >= count)
     return [tuple(call["args"][-2:]) for call in desktop.calls]
-
-
-def flip(agent, ref, to="owner", title="Export the invoices"):
-    agent.open(ref, title=title, baton=baton())
-    agent.flip(ref, to, "which currency?")
 
 
 def all_at_once(home):

@@ -48,9 +48,18 @@ def fresh(relay, anchor=PR):
     return until(lambda: (status := look(relay)[anchor]).stale is False and status)
 
 
-def run(conclusion):
-    status = "COMPLETED" if conclusion else "IN_PROGRESS"
-    return {"__typename": "CheckRun", "name": "ci", "status": status, "conclusion": conclusion}
+def run(conclusion, start=0, name="ci", workflow="Tests"):
+    """It starts in that minute and takes two. For a time that has not come, gh prints Go's zero."""
+    end = f"2026-01-01T10:{start + 2:02}:00Z" if conclusion else "0001-01-01T00:00:00Z"
+    return {
+        "__typename": "CheckRun",
+        "name": name,
+        "workflowName": workflow,
+        "status": "COMPLETED" if conclusion else "IN_PROGRESS",
+        "conclusion": conclusion,
+        "startedAt": f"2026-01-01T10:{start:02}:00Z",
+        "completedAt": end,
+    }
 
 
 def context(state):
@@ -82,6 +91,30 @@ def test_a_pull_request_shows_its_state_review_and_checks(gh, worker, relay):
     assert look(owner)["pr/acme/billing/2"].facts.checks.pending == 2
     assert owner.status() == before
     assert [event.act for event in owner.log("A-5")] == ["open"]
+
+
+def test_a_check_that_was_run_again_counts_once(gh, worker, relay):
+    again = [run("SUCCESS", 10), run("FAILURE"), run("CANCELLED", 5)]
+    others = [run("FAILURE", name="lint"), run("STARTUP_FAILURE", workflow="Docs")]
+    side_by_side = [run("FAILURE", name="scan"), run("SUCCESS", 1, "scan"), run("", 1, "scan")]
+    gh.knows({"acme/billing#7": {"statusCheckRollup": again + others + side_by_side}})
+    owner = relay()
+    owner.open("A-1", title="t", github=PR)
+    assert fresh(owner).summary == "OPEN · checks:2/6 · 3 failed"
+
+
+def test_half_of_the_logins_rate_limit_is_left_to_its_owner(gh, worker, relay, advance):
+    owner = relay()
+    owner.open("A-1", title="t", github=PR)
+    fresh(owner)
+    gh.knows({"acme/billing#7": {}, "points left": 2499})
+    advance("1m")
+    until(lambda: look(owner)[PR].error)
+    assert look(owner)[PR].summary == "OPEN · review:APPROVED (1m ago; sparing GitHub's rate limit)"
+    assert gh.numbers == ["7"]
+    gh.knows({"acme/billing#7": {}})
+    advance("1m")
+    assert fresh(owner).summary == "OPEN"
 
 
 def test_a_project_is_tallied_whole(gh, worker, relay):

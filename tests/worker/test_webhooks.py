@@ -1,56 +1,17 @@
-"""Webhooks tell a person's systems of what needs them, at least once."""
+"""What webhooks are told of, and in what form."""
 
 import base64
 import hmac
-import os
 import time
-from contextlib import ExitStack
 
-import pytest
 import tomlkit
 
 from handsoff.local import paths
-from handsoff.store import keys, users
+from handsoff.store import keys
 from tests.support.batons import baton
 from tests.support.servers import running_worker
 from tests.support.waiting import until
-from tests.worker.stand_ins.receiver import Receiver
-
-KEY = "signing-key-of-the-tests"
-
-
-@pytest.fixture
-def listen():
-    with ExitStack() as stack:
-
-        def start():
-            receiver = Receiver()
-            stack.callback(receiver.close)
-            return receiver
-
-        yield start
-
-
-@pytest.fixture
-def receiver(listen):
-    return listen()
-
-
-def hook(receiver, **more):
-    return {"url": receiver.url, "secret": KEY, **more}
-
-
-def configure(**webhooks):
-    paths.write_private(paths.config_file(), tomlkit.dumps({"webhooks": webhooks}).encode())
-
-
-def flip(agent, ref, to="owner", title="Export the invoices"):
-    agent.open(ref, title=title, baton=baton())
-    agent.flip(ref, to, "which currency?")
-
-
-def hears(receiver, ref):
-    until(lambda: ref in [ref for _, ref in receiver.news])
+from tests.worker.support import KEY, configure, flip, hears, hook
 
 
 def test_a_person_hears_what_needs_them_and_nothing_else(receiver, server, relay, advance):
@@ -126,82 +87,6 @@ def test_filters_choose_by_kind_handle_and_workspace(listen, server, relay):
     assert {ref for _, ref in billing.news} == {"BILLED", "WIDENED"}
 
 
-def test_failures_are_retried_with_back_off_and_leak_nothing(
-    receiver, listen, server, relay, capfd
-):
-    elsewhere, gone = listen(), Receiver()
-    gone.close()
-    answers = iter([500, (307, {"location": elsewhere.url})])
-    receiver.answer = lambda request: next(answers, 200)
-    configure(main=hook(receiver), gone=hook(gone))
-    with running_worker(server.url):
-        flip(relay("build"), "A-1")
-        hears(receiver, "A-1")
-    first, second, third = receiver.requests
-    assert second.at - first.at > 0.9 and third.at - second.at > 1.9
-    assert len({request.headers["webhook-id"] for request in receiver.requests}) == 1
-    assert not elsewhere.requests
-    logged = capfd.readouterr().err
-    assert "Webhook main in default: HTTP 500" in logged and "Webhook gone" in logged
-    stored = b"".join(file.read_bytes() for file in server.folder.rglob("*.aof"))
-    assert b"webhook:main" in stored
-    for private in (KEY, "private-path", "127.0.0.1"):
-        assert private not in logged and private.encode() not in stored
-
-
-def test_an_alert_that_is_refused_does_not_block_the_next(receiver, worker, relay):
-    receiver.answer = lambda request: 422 if request.json["ref"] == "A-1" else 200
-    configure(main=hook(receiver))
-    flip(relay("build"), "A-1")
-    flip(relay("build"), "A-2")
-    hears(receiver, "A-2")
-    receiver.answer = lambda request: 200
-    hears(receiver, "A-1")
-
-
-def test_a_dead_endpoint_holds_up_neither_another_nor_a_drop(listen, worker, relay):
-    dead, live = listen(), listen()
-    dead.awake.clear()
-    configure(dead=hook(dead), live=hook(live))
-    for number in range(12):
-        flip(relay("build", workspace=f"w{number}"), f"A-{number}")
-    until(lambda: dead.requests)
-    relay("build", workspace="w0").open("LAPSE", title="t", lease="100ms")
-    until(lambda: len(live.news) == 13)
-    assert ("dropped", "LAPSE") in live.news
-    assert len(dead.requests) <= 3
-
-
-def test_a_worker_killed_while_sending_loses_nothing(receiver, server, relay):
-    configure(main=hook(receiver))
-    receiver.awake.clear()
-    with running_worker(server.url):
-        flip(relay("build"), "SENDING")
-        until(lambda: receiver.requests)
-    receiver.awake.set()
-    server.restart()
-    flip(relay("build"), "NO-WORKER")
-    flip(relay("build", workspace="new"), "NEW-WORKSPACE")
-    os.utime(paths.config_file())
-    # Instead of waiting out the dead worker's lock on its job.
-    assert server.client.delete("arq:in-progress:webhook:main:default")
-    with running_worker(server.url):
-        until(lambda: len(receiver.news) == 3)
-    assert {ref for _, ref in receiver.news} == {"SENDING", "NO-WORKER", "NEW-WORKSPACE"}
-
-
-def test_several_workers_send_each_alert_once_and_in_order(receiver, server, relay):
-    configure(main=hook(receiver))
-    agent, refs = relay("build"), [f"A-{number}" for number in range(60)]
-    with running_worker(server.url), running_worker(server.url), running_worker(server.url):
-        for ref in refs[:-1]:
-            flip(agent, ref)
-        hears(receiver, refs[-2])
-        flip(agent, refs[-1])
-        hears(receiver, refs[-1])
-    assert [ref for _, ref in receiver.news] == refs
-
-
 def test_a_new_webhook_is_not_sent_old_history(receiver, worker, relay, cli):
     flip(relay("build"), "OLD")
     cli("status")
@@ -209,20 +94,6 @@ def test_a_new_webhook_is_not_sent_old_history(receiver, worker, relay, cli):
     flip(relay("build"), "NEW")
     hears(receiver, "NEW")
     assert receiver.news == [("offered", "NEW")]
-
-
-def test_what_the_stream_lost_while_no_worker_ran_is_still_told(receiver, server, relay):
-    configure(main=hook(receiver))
-    agent = relay("build")
-    flip(agent, "TRIMMED")
-    leg = agent.open("BUSY", title="t")
-    for _ in range(1001):
-        leg.renew()
-    flip(agent, "KEPT")
-    server.client.xtrim(keys.key("default", "events"), maxlen=1001, approximate=False)
-    with running_worker(server.url):
-        hears(receiver, "KEPT")
-    assert receiver.news == [("offered", "TRIMMED"), ("offered", "KEPT")]
 
 
 def test_in_slack_a_title_makes_no_mention_or_link(receiver, worker, relay):
@@ -282,16 +153,6 @@ def test_purged_work_is_not_told_of(receiver, server, worker, relay, cli):
     receiver.answer = lambda request: 200
     hears(receiver, "LATER")
     assert receiver.news == [("offered", "LATER")]
-
-
-def test_the_workers_own_user_has_the_rights_to_send(receiver, server, relay):
-    user = users.user("worker", "default", b"pw")
-    server.client.execute_command("ACL SETUSER", user.name, *user.rules)
-    configure(main=hook(receiver, baton=True))
-    with running_worker(server.url.replace("://", f"://{user.name}:pw@")):
-        flip(relay("build"), "A-1")
-        hears(receiver, "A-1")
-        until(lambda: not server.client.xlen(keys.key("default", "deliveries", "main")))
 
 
 def test_a_bad_config_is_reported_and_stops_nothing(receiver, server, relay, capfd):

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
 from handsoff.client.anchors import Anchor
 from handsoff.store.github import Checks, Project, PullRequest, label
@@ -12,7 +12,8 @@ from handsoff_workers import programs
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
-PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 20
+_RATE_LIMIT_SECONDS = 4
 
 # gh stops at 30 items unless it is told otherwise, and at the last one however high this is.
 _MOST_ITEMS = 50_000
@@ -25,7 +26,8 @@ _SET = {"GH_HOST": "github.com", "GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFI
 _VERDICTS = {
     "SUCCESS": "passed",
     **dict.fromkeys(("NEUTRAL", "SKIPPED"), "skipped"),
-    **dict.fromkeys(("FAILURE", "ERROR", "TIMED_OUT", "ACTION_REQUIRED"), "failed"),
+    **dict.fromkeys(("FAILURE", "STARTUP_FAILURE", "ERROR"), "failed"),
+    **dict.fromkeys(("TIMED_OUT", "ACTION_REQUIRED"), "failed"),
     "CANCELLED": "cancelled",
 }
 
@@ -45,10 +47,22 @@ class GhFailed(Exception):
 
 
 class _Check(BaseModel):
+    """A CheckRun, or a StatusContext, which has `state` in place of `conclusion` and no name."""
+
+    name: str | None = None
+    workflowName: str | None = None
     conclusion: str | None = None
-    """A CheckRun's; empty while it runs."""
+    """Empty while it runs."""
     state: str | None = None
-    """A StatusContext's."""
+    startedAt: AwareDatetime | None = None
+    completedAt: AwareDatetime | None = None
+
+    def replaces(self, other: "_Check") -> bool:
+        """GitHub lists every run of a check. Runs that overlap are two checks with one name."""
+        if not (self.startedAt and other.conclusion and other.startedAt and other.completedAt):
+            return False
+        is_later = other.startedAt < self.startedAt and other.completedAt <= self.startedAt
+        return is_later and (self.name, self.workflowName) == (other.name, other.workflowName)
 
 
 class _PrView(BaseModel):
@@ -68,10 +82,17 @@ class _ItemList(BaseModel):
     totalCount: int
 
 
-async def _gh(answer: type[Answer], *args: str) -> Answer:
+class _RateLimit(BaseModel):
+    """Pull requests and projects are both read through the GraphQL API."""
+
+    limit: int = Field(validation_alias=AliasPath("resources", "graphql", "limit"))
+    remaining: int = Field(validation_alias=AliasPath("resources", "graphql", "remaining"))
+
+
+async def _gh(answer: type[Answer], *args: str, seconds: float = _PATIENCE_SECONDS) -> Answer:
     env = {name: value for name, value in os.environ.items() if name not in _UNSET} | _SET
     try:
-        ran = await programs.run(["gh", *args], PATIENCE_SECONDS, env)
+        ran = await programs.run(["gh", *args], seconds, env)
     except TimeoutError:
         raise GhFailed("gh timed out") from None
     except OSError:
@@ -87,9 +108,11 @@ async def _gh(answer: type[Answer], *args: str) -> Answer:
 async def _pull_request(anchor: Anchor) -> PullRequest:
     repository, fields = f"{anchor.owner}/{anchor.repo}", ",".join(_PrView.model_fields)
     pr = await _gh(_PrView, "pr", "view", anchor.number, "-R", repository, "--json", fields)
+    checks = pr.statusCheckRollup or []
     verdicts = Counter(
         _VERDICTS.get(check.conclusion or check.state or "", "pending")
-        for check in pr.statusCheckRollup or ()
+        for check in checks
+        if not any(other.replaces(check) for other in checks)
     )
     return PullRequest.model_validate(
         {
@@ -115,3 +138,15 @@ async def status(anchor: Anchor) -> PullRequest | Project:
         return await (_pull_request(anchor) if anchor.repo else _project(anchor))
     except ValidationError:
         raise GhFailed("gh's answer cannot be read") from None
+
+
+async def has_calls_to_spare() -> bool:
+    """The login's person and agents need its hourly limit more than a board does: half is theirs.
+
+    Asking does not count against the limit.
+    """
+    try:
+        rate = await _gh(_RateLimit, "api", "rate_limit", seconds=_RATE_LIMIT_SECONDS)
+    except (GhFailed, ValidationError):
+        return True  # The call that follows says what is wrong.
+    return rate.remaining >= rate.limit / 2

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 
 import orjson
 from arq import Worker
@@ -13,6 +14,26 @@ from handsoff_workers.workspaces import Workspaces
 
 log = logging.getLogger(__name__)
 
+_REPORT_SECONDS = 300
+
+
+def _worker(server: Server, workspaces: Workspaces) -> Worker:
+    return Worker(
+        functions=registry.JOBS,
+        cron_jobs=registry.SCHEDULED,
+        redis_pool=server.jobs,
+        queue_name=QUEUE,
+        job_serializer=orjson.dumps,
+        job_deserializer=orjson.loads,
+        ctx={"server": server, "workspaces": workspaces},
+        handle_signals=False,
+        # A killed worker's jobs stay locked for this long and ten seconds more.
+        job_timeout=30,
+        keep_result=0,
+        poll_delay=1,
+        log_results=False,
+    )
+
 
 async def work(server: Server, workspaces: Workspaces) -> None:
     """Runs until cancelled, through any outage of the server."""
@@ -22,33 +43,14 @@ async def work(server: Server, workspaces: Workspaces) -> None:
             "webhooks and GitHub status wait until HANDSOFF_QUEUE_URL names a single server."
         )
         await asyncio.Event().wait()
-    trouble = None
-
-    async def reached(ctx: object) -> None:
-        nonlocal trouble
-        trouble = None
-
-    worker = Worker(
-        functions=registry.JOBS,
-        cron_jobs=registry.SCHEDULED,
-        redis_pool=server.jobs,
-        queue_name=QUEUE,
-        job_serializer=orjson.dumps,
-        job_deserializer=orjson.loads,
-        ctx={"server": server, "workspaces": workspaces},
-        on_startup=reached,
-        handle_signals=False,
-        # A killed worker's jobs stay locked for this long and ten seconds more.
-        job_timeout=30,
-        keep_result=0,
-        poll_delay=1,
-        log_results=False,
-    )
+    report_at = time.monotonic()
     while True:
+        # A new one each time: arq loses a job slot for good if the queue fails as a job starts.
+        worker = _worker(server, workspaces)
         try:
             await worker.main()
         except Exception as error:  # Whatever befalls the queue, the deadlines must be kept.
-            if trouble is not type(error):
+            if time.monotonic() >= report_at:
                 log.warning("The job queue cannot be used (%s)", type(error).__name__)
-            trouble = type(error)
-            await asyncio.sleep(1)
+                report_at = time.monotonic() + _REPORT_SECONDS
+        await asyncio.gather(asyncio.sleep(1), *worker.tasks.values(), return_exceptions=True)

@@ -16,7 +16,6 @@ class Server:
     def __init__(
         self, url: str, timeout: float, *, embedded: bool = False, queue_url: str | None = None
     ) -> None:
-        self.url = url
         self.embedded = embedded
         self.link = Link(url, patience=0, confirms=False)
         self.connect = partial(connect, url, awaited=True, name=NAME)
@@ -36,5 +35,5 @@ class Server:
         await self.jobs.aclose(close_connection_pool=True)
 
 
-Context = dict[str, Any]
+JobContext = dict[str, Any]
 """What arq hands a job. `ctx["server"]` is the `Server`, `ctx["workspaces"]` its `Workspaces`."""

@@ -9,6 +9,6 @@ for _, anchor in ipairs(call.anchors) do
 end
 if new[1] then
   redis.call('XADD', key.github_asks, 'MAXLEN', ASKS_KEPT, '*', 'anchors', table.concat(new, ' '))
-  if meta.worker_until < NOW then redis.pcall('PUBLISH', key.worker_calls, '') end
+  call_worker_if_none()
 end
 return reply({count = #new})

@@ -44,6 +44,12 @@ def project():
     return {"items": items[: given.limit], "totalCount": len(items)}
 
 
+if sys.argv[1:] == ["api", "rate_limit"]:
+    left = json.loads((HERE / "github.json").read_text()).get("points left", 5000)
+    limits = {"core": 5000, "graphql": left}
+    resources = {name: {"limit": 5000, "remaining": n} for name, n in limits.items()}
+    print(json.dumps({"resources": resources}))
+    sys.exit()
 with (HERE / "gh.calls").open("a") as calls:
     print(json.dumps({"args": sys.argv[1:], "env": dict(os.environ)}), file=calls)
 while (HERE / "gh.hangs").exists():

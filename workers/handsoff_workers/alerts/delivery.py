@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 import handsoff
 from handsoff.client.alerts import Webhook
 from handsoff.store import alerts
+from handsoff.store.records import Event
 from handsoff.store.steps import Steps
 from handsoff.store.store import Store
 from handsoff_workers.alerts import news, payloads
@@ -30,6 +32,10 @@ _PAGE = 500
 # These may be about one alert, which must not keep those behind it from going out.
 _REFUSALS = (400, 413, 422)
 _MOST_REFUSALS = 10
+"""After this many in one round, only alerts that have never been refused are sent."""
+
+_refused: defaultdict[tuple[str, str], set[bytes]] = defaultdict(set)
+"""By workspace and webhook: the places in its queue that the receiver has refused."""
 
 
 class Undelivered(Exception):
@@ -74,34 +80,53 @@ def _payload(store: Store, webhook: Webhook, batch: Sequence[Alert]) -> Steps[pa
     return payloads.as_json(batch[0], baton)
 
 
+def _unqueue_the_void(
+    store: Store, name: str, entries: Mapping[bytes, Event | None]
+) -> Steps[dict[bytes, Alert]]:
+    """Gives up those that are too old, unreadable or of purged work. Returns the rest."""
+    oldest = datetime.now(UTC) - alerts.QUEUE_LIFE
+    events = {place: event for place, event in entries.items() if event and event.at > oldest}
+    found = {one.event.id: one for one in (yield from news.with_works(store, events.values()))}
+    kept = {place: found[event.id] for place, event in events.items() if event.id in found}
+    yield from alerts.unqueue(store, name, list(entries.keys() - kept.keys()))
+    return kept
+
+
+async def _requests(
+    server: Server, store: Store, name: str, webhook: Webhook
+) -> AsyncIterator[dict[bytes, Alert]]:
+    """The alerts for each request, by their places in the queue, the oldest first."""
+    after = b"0"
+    while entries := await server.run(alerts.queued(store, name, _PAGE, after)):
+        *_, after = entries
+        page = await server.run(_unqueue_the_void(store, name, entries))
+        # A program gets each alert by itself. People get one message for all that has gathered.
+        if webhook.format == "json":
+            for place, alert in page.items():
+                yield {place: alert}
+        elif page:
+            yield page
+
+
 async def send_queued(server: Server, workspace: str, name: str, webhook: Webhook) -> bool:
     """True if the queue is empty, False if time is up. Raises Undelivered."""
     store, last_start = server.store(workspace), time.monotonic() + _STARTING_SECONDS
-    while entries := await server.run(alerts.queued(store, name, _PAGE)):
-        places = {event.id: place for place, event in entries.items() if event}
-        oldest = datetime.now(UTC) - alerts.QUEUE_LIFE
-        events = [event for event in entries.values() if event and event.at > oldest]
-        found = await server.run(news.with_works(store, events))
-        void = set(entries) - {places[alert.event.id] for alert in found}
-        await server.run(alerts.unqueue(store, name, list(void)))
-
-        # A program gets each alert by itself. People get one message for all that has gathered.
-        batches = [found] if found and webhook.format == "slack" else [[one] for one in found]
-        refusals: list[Undelivered] = []
-        for batch in batches:
-            if time.monotonic() > last_start or len(refusals) == _MOST_REFUSALS:
-                break
-            try:
-                await _post(webhook, await server.run(_payload(store, webhook, batch)))
-            except Undelivered as failure:
-                if failure.status not in _REFUSALS:
-                    raise
-                refusals.append(failure)
-            else:
-                sent = [places[alert.event.id] for alert in batch]
-                await server.run(alerts.unqueue(store, name, sent))
-        if refusals:
-            raise refusals[0]
+    refused_before, refusals = _refused[workspace, name], list[Undelivered]()
+    async for batch in _requests(server, store, name, webhook):
         if time.monotonic() > last_start:
-            return False
-    return True
+            break
+        if len(refusals) >= _MOST_REFUSALS and batch.keys() <= refused_before:
+            continue
+        try:
+            await _post(webhook, await server.run(_payload(store, webhook, [*batch.values()])))
+        except Undelivered as failure:
+            if failure.status not in _REFUSALS:
+                raise
+            refusals.append(failure)
+            refused_before.update(batch)
+        else:
+            await server.run(alerts.unqueue(store, name, list(batch)))
+    if refusals:
+        raise refusals[0]
+    refused_before.clear()
+    return time.monotonic() <= last_start

@@ -1,6 +1,6 @@
 """Which events are news to a person."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from handsoff.client.alerts import Kind
@@ -47,7 +47,7 @@ class Alert(NamedTuple):
         }[self.kind]
 
 
-class Stretch(NamedTuple):
+class Page(NamedTuple):
     """A batch of the stream, less all that could be news to nobody."""
 
     events: list[Event]
@@ -59,10 +59,10 @@ class Stretch(NamedTuple):
         return self.length < stream.BATCH
 
 
-def read(store: Store, after: str, *, blocking: bool = False) -> Steps[Stretch]:
+def read(store: Store, after: str, *, blocking: bool = False) -> Steps[Page]:
     batch = yield from stream.read(store, after, blocking=blocking)
     if not batch.events:
-        return Stretch([], after, 0)
+        return Page([], after, 0)
     events = batch.events
     if batch.trimmed:
         events = (yield from alerts.from_histories(store, after, events[0].id)) + events
@@ -73,10 +73,10 @@ def read(store: Store, after: str, *, blocking: bool = False) -> Steps[Stretch]:
         for event in events
         if event.act in _KINDS and not (event.state == "held" and (event.ref, event.at) in mended)
     ]
-    return Stretch(wanted, events[-1].id, len(batch.events))
+    return Page(wanted, events[-1].id, len(batch.events))
 
 
-def with_works(store: Store, events: Sequence[Event]) -> Steps[list[Alert]]:
+def with_works(store: Store, events: Collection[Event]) -> Steps[list[Alert]]:
     """Leaves out work that has been purged, even if its name is in use again."""
     works = yield from alerts.works(store, (event.ref for event in events))
     return [

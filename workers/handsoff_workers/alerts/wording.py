@@ -51,7 +51,7 @@ def _rank(alert: Alert) -> int:
     return _URGENCY.index(alert.kind)
 
 
-def _one_a_work(alerts: Iterable[Alert]) -> list[Alert]:
+def _one_per_work(alerts: Iterable[Alert]) -> list[Alert]:
     """Of a work's alerts: one that still stands, the most urgent, the latest."""
     least_first = sorted(alerts, key=lambda alert: (alert.stands, -_rank(alert)))
     chosen = {(alert.workspace, alert.event.ref): alert for alert in least_first}
@@ -67,7 +67,7 @@ def _slept(alerts: list[Alert]) -> str:
 
 
 def message(alerts: Iterable[Alert], most_lines: int) -> Message:
-    chosen = _one_a_work(alerts)
+    chosen = _one_per_work(alerts)
     workspaces = sorted({alert.workspace for alert in chosen})
     if len(chosen) == 1:
         alert = chosen[0]

@@ -77,19 +77,19 @@ async def notify_desktop(server: Server, workspace: str) -> None:
     async def step() -> None:
         nonlocal cursor, unstored
         cursor = cursor or await server.run(alerts.cursor(store, _READER)) or "0-0"
-        stretch = await server.run(news.read(store, cursor, blocking=True))
+        page = await server.run(news.read(store, cursor, blocking=True))
         chosen = config.current()
         kinds = chosen.alerts.desktop.on if chosen.alerts.desktop.notify else ()
-        mine = news.for_people(store, stretch.events, kinds, chosen.person, [chosen.person])
+        mine = news.for_people(store, page.events, kinds, chosen.person, [chosen.person])
         if found := await server.run(mine):
             _tray.add(server, workspace, [alert.event for alert in found])
-        cursor, unstored = stretch.up_to, unstored + stretch.length
+        cursor, unstored = page.up_to, unstored + page.length
         # What passed while they were off is not kept for when they are back on.
-        is_due = unstored >= news.EVENTS_PER_CURSOR or (stretch.events and not kinds)
+        is_due = unstored >= news.EVENTS_PER_CURSOR or (page.events and not kinds)
         if is_due and workspace not in _tray.waiting:
             await server.run(alerts.set_cursor(store, _READER, cursor))
             unstored = 0
-        if stretch.length and stretch.is_last:
+        if page.length and page.is_last:
             await asyncio.sleep(news.LINGER_SECONDS)
 
     await outages.repeat("desktop notifications", workspace, step)

@@ -11,7 +11,7 @@ from handsoff.store.steps import LONGEST_BLOCK_MS, Steps
 from handsoff.store.store import Store
 from handsoff_workers import gh, outages
 from handsoff_workers.registry import in_each_workspace, job
-from handsoff_workers.server import Context, Server
+from handsoff_workers.server import JobContext, Server
 
 _AT_ONCE = 6
 # With gh's own time, this fits in a job's.
@@ -58,7 +58,7 @@ async def _refresh(server: Server, store: Store, text: str) -> None:
 
 
 @job()
-async def refresh_github(ctx: Context, workspace: str) -> None:
+async def refresh_github(ctx: JobContext, workspace: str) -> None:
     """What it leaves undone stays asked for, and the workspace's duty queues it again."""
     if _slots.locked():
         return
@@ -74,4 +74,8 @@ async def refresh_github(ctx: Context, workspace: str) -> None:
     async with _slots:
         with suppress(HandsoffError):
             _, wanted = await server.run(_open_asks(store))
-            await asyncio.gather(*(take_from(wanted) for _ in range(_AT_ONCE)))
+            if wanted and await gh.has_calls_to_spare():
+                await asyncio.gather(*(take_from(wanted) for _ in range(_AT_ONCE)))
+                return
+            for text in wanted:
+                await server.run(github.answer_failure(store, text, "sparing GitHub's rate limit"))

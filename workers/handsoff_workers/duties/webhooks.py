@@ -14,7 +14,7 @@ from handsoff.store.stream import position
 from handsoff_workers import outages
 from handsoff_workers.alerts import config, delivery, news
 from handsoff_workers.registry import in_each_workspace, job
-from handsoff_workers.server import Context, Server
+from handsoff_workers.server import JobContext, Server
 
 log = logging.getLogger(__name__)
 
@@ -63,25 +63,25 @@ class _Collector:
         while behind:
             # Webhooks that are level share a read.
             after = min((reader.cursor for reader in behind.values()), key=position)
-            stretch = yield from news.read(store, after)
+            page = yield from news.read(store, after)
             for name in [name for name, reader in behind.items() if reader.cursor == after]:
-                found_news |= yield from self._queue(name, chosen, stretch)
-                if stretch.is_last or position(stretch.up_to) >= newest:
+                found_news |= yield from self._queue(name, chosen, page)
+                if page.is_last or position(page.up_to) >= newest:
                     del behind[name]
         return found_news
 
-    def _queue(self, name: str, chosen: config.Config, stretch: news.Stretch) -> Steps[bool]:
+    def _queue(self, name: str, chosen: config.Config, page: news.Page) -> Steps[bool]:
         store, reader, webhook = self._store, self._readers[name], chosen.alerts.webhooks[name]
         kinds = webhook.on if webhook.serves(store.workspace) else ()
         found = yield from news.for_people(
-            store, stretch.events, kinds, chosen.person, webhook.handles
+            store, page.events, kinds, chosen.person, webhook.handles
         )
-        reader.unstored += stretch.length
+        reader.unstored += page.length
         # Also past what the filters left out, or widening them would bring that back.
-        if stretch.events or reader.unstored >= news.EVENTS_PER_CURSOR:
-            yield from alerts.queue(store, name, [one.event for one in found], stretch.up_to)
+        if page.events or reader.unstored >= news.EVENTS_PER_CURSOR:
+            yield from alerts.queue(store, name, [one.event for one in found], page.up_to)
             reader.unstored = 0
-        reader.cursor = stretch.up_to
+        reader.cursor = page.up_to
         reader.has_queue |= bool(found)
         return bool(found)
 
@@ -102,7 +102,7 @@ async def queue_webhooks(server: Server, workspace: str) -> None:
 
 
 @job(max_tries=1_000_000)
-async def send_webhook(ctx: Context, workspace: str, name: str) -> None:
+async def send_webhook(ctx: JobContext, workspace: str, name: str) -> None:
     """The job holds no alert, so none is lost with it: the duty calls for another."""
     webhook = config.current().alerts.webhooks.get(name)
     if webhook is None:
