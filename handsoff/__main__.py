@@ -33,8 +33,6 @@ def _run_here(arguments: list[str]) -> int:
 
 
 def _say_interrupted(arguments: list[str]) -> int:
-    from itertools import takewhile
-
     from handsoff.cli import output
     from handsoff.errors import HandsoffError
 
@@ -44,7 +42,7 @@ def _say_interrupted(arguments: list[str]) -> int:
         "run `handsoff status` to see, then repeat the command if need be",
         code="interrupted",
     )
-    output.refuse(error, as_json="--json" in takewhile(lambda word: word != "--", arguments))
+    output.refuse(error, as_json=output.wants_json(arguments))
     return error.exit_code
 
 
