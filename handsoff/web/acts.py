@@ -1,12 +1,20 @@
-"""What a person does from the page. Each act overrides the carrier, who is told of it."""
+"""What a person does from the page. All but a note take the work from its carrier, who is told."""
 
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from handsoff.client.relay import AsyncRelay
+from handsoff.client.results import Receiver
 from handsoff.errors import Conflict, Unreachable
 from handsoff.store.refusals import standing
+from handsoff.views import receipts
+from handsoff.views.times import stamp
+
+
+def _will_it_hear(receiver: Receiver) -> str:
+    """As the CLI tells it, less the exact time, which is for programs."""
+    return receipts.receiver(receiver).replace(f" ({stamp(receiver.last_seen)})", "")
 
 
 class _Act(BaseModel):
@@ -24,55 +32,41 @@ class Note(_Act):
     async def run(self, relay: AsyncRelay) -> str:
         noted = await relay.note(self.ref, self.text, to=self.to or None, all=self.all)
         if noted.receiver:
-            return f"Note sent to {noted.receiver.handle}."
+            return f"Note sent to {noted.receiver.handle}. {_will_it_hear(noted.receiver)}"
         if noted.told:
             return f"Note sent to {noted.told} handle{'s' * (noted.told > 1)}."
         return "Note kept for whoever takes the work next."
 
 
-class _Override(_Act):
+class _Takeover(_Act):
     reason: str = ""
     leg: int | None = None
     """The leg that the person saw. A dialog can stay open while the work changes hands."""
 
-    async def run(self, relay: AsyncRelay) -> str:
-        work = await relay.show(self.ref)
-        if self.leg not in (None, work.leg):
-            raise Conflict(
-                f"{work.ref} changed hands meanwhile: it is {standing(work)}.",
-                "nothing was changed",
-                "send it again if you still mean it",
-            )
-        return await self._override(relay)
 
-    async def _override(self, relay: AsyncRelay) -> str:
-        raise NotImplementedError
-
-
-class Reassign(_Override):
+class Reassign(_Takeover):
     act: Literal["reassign"]
     to: str
 
-    async def _override(self, relay: AsyncRelay) -> str:
+    async def run(self, relay: AsyncRelay) -> str:
         passed = await relay.flip(self.ref, self.to, self.reason, take=True)
-        heard = passed.receiver and passed.receiver.waiting
-        said = f"{passed.work.ref} is offered to {passed.work.offered_to}"
-        return said + ("." if heard else ", who is not waiting now.")
+        said = f"{passed.work.ref} is offered to {passed.work.offered_to}."
+        return f"{said} {_will_it_hear(passed.receiver)}" if passed.receiver else said
 
 
-class Release(_Override):
+class Release(_Takeover):
     act: Literal["release"]
 
-    async def _override(self, relay: AsyncRelay) -> str:
+    async def run(self, relay: AsyncRelay) -> str:
         work = await relay.release(self.ref, self.reason, take=True)
         return f"{work.ref} is back in the pool."
 
 
-class Close(_Override):
+class Close(_Takeover):
     act: Literal["close"]
     status: Literal["merged", "cancelled"]
 
-    async def _override(self, relay: AsyncRelay) -> str:
+    async def run(self, relay: AsyncRelay) -> str:
         closed = await relay.close(self.ref, self.status, reason=self.reason, take=True)
         return f"{closed.work.ref} is closed as {self.status}."
 
@@ -81,8 +75,20 @@ Act = Note | Reassign | Release | Close
 ACT: TypeAdapter[Act] = TypeAdapter(Annotated[Act, Field(discriminator="act")])
 
 
+async def _refuse_if_it_changed_hands(act: _Takeover, relay: AsyncRelay) -> None:
+    work = await relay.show(act.ref)
+    if act.leg not in (None, work.leg):
+        raise Conflict(
+            f"{work.ref} changed hands meanwhile: it is {standing(work)}.",
+            "nothing was changed",
+            "send it again if you still mean it",
+        )
+
+
 async def run(act: Act, relay: AsyncRelay) -> str:
     try:
+        if isinstance(act, _Takeover):
+            await _refuse_if_it_changed_hands(act, relay)
         return await act.run(relay)
     except Unreachable as error:
         if error.code != "forbidden":

@@ -10,9 +10,11 @@ def test_each_act_is_the_persons_and_the_carrier_hears_of_it(start_dashboard, re
     for ref in ("A-1", "A-2", "A-3", "A-4"):
         builder.open(ref, title="Export")
 
-    assert dashboard.act("note", "A-1", text="Mind the dates.")["said"].endswith("build-agent.")
+    said = dashboard.act("note", "A-1", text="Mind the dates.")["said"]
+    assert said.startswith("Note sent to build-agent. build-agent is not waiting")
+    assert said.endswith(" ago.")
     said = dashboard.act("reassign", "A-2", to="review-agent", reason="Yours now.")["said"]
-    assert said == "A-2 is offered to review-agent, who is not waiting now."
+    assert said.startswith("A-2 is offered to review-agent. Warning: review-agent has never been")
     dashboard.act("release", "A-3")
     dashboard.act("close", "A-4", status="merged", reason="It landed.")
 

@@ -160,6 +160,51 @@ def test_a_person_acts_by_keyboard_and_loses_no_text(page, dashboard, relay):
     assert builder.show("A-2").status == "cancelled"
 
 
+def test_what_a_person_writes_on_a_question_goes_to_the_one_who_asked(page, dashboard, relay):
+    builder = relay("build-agent")
+    builder.open("A-1", title="Export").flip("owner", "Which currency?")
+    page.goto(f"{dashboard.url}#/default/work/A-1")
+    page.get_by_role("button", name="Send a note").click()
+    page.locator("textarea").fill("I will ask finance.")
+    page.keyboard.press("Control+Enter")
+    expect(region(page, "Notes")).to_contain_text("I will ask finance.")
+    assert [notice.event.text for notice in builder.notices()] == ["I will ask finance."]
+
+    page.get_by_role("button", name="Answer").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Which currency?")
+    expect(page.locator("[name=reason]")).to_be_focused()
+    page.keyboard.type("Euros.\n")
+    expect(page.locator(".standing")).to_contain_text("Offered to build-agent by owner")
+    assert builder.catch("A-1").work.handover == "Euros."
+
+
+@pytest.mark.parametrize("given", ["in this tab", "in another tab"])
+def test_an_unsent_note_outlasts_a_restart_with_a_new_token(page, start_dashboard, relay, given):
+    relay("build-agent").open("A-1", title="Export")
+    first = start_dashboard()
+    page.goto(f"{first.url}#/default/work/A-1")
+    page.get_by_role("button", name="Send a note").click()
+    page.locator("textarea").fill("Took a while to write.")
+    first.stop()
+    second = start_dashboard("--port", str(first.port))
+    expect(page.get_by_text("This dashboard needs its token")).to_be_visible()
+    if given == "in this tab":
+        page.get_by_label("Token").fill(second.url)
+        page.keyboard.press("Enter")
+    else:
+        page.context.new_page().goto(second.url)
+    expect(page.locator("textarea")).to_have_value("Took a while to write.")
+    page.get_by_role("button", name="Send note").click()
+    expect(region(page, "Notes")).to_contain_text("Took a while to write.")
+
+
+def test_a_page_that_missed_one_answer_asks_again(page, dashboard, relay):
+    relay().open("A-1", title="Export", baton=baton("The ledger is frozen."))
+    page.route("**/api/revision?*", lambda route: route.abort(), times=1)
+    page.goto(f"{dashboard.url}#/default/work/A-1")
+    expect(region(page, "Baton")).to_contain_text("The ledger is frozen.")
+
+
 def test_revisions_and_late_saves_can_be_read_and_compared(page, dashboard, relay):
     builder = relay("build-agent")
     builder.open("team/A-1", title="Export", baton=baton("First."))

@@ -11,7 +11,7 @@ from handsoff.client.operations import passing
 from handsoff.errors import StateRefused
 from handsoff.store import keys
 from handsoff.testing import InMemory
-from handsoff.web.pages import course, markdown
+from handsoff.web.pages import history, markdown
 from tests.support.batons import baton
 
 
@@ -71,7 +71,7 @@ def test_the_timeline_shows_where_work_waited_and_was_dropped(dashboard, relay, 
     rest = [("dropped", "review-agent"), ("held", "build-agent"), ("closed", None)]
     assert timeline() == {"A-1": so_far + rest}
     assert timeline(5) == {"A-1": rest}
-    held, dropped = course.stretches(builder.log("A-1"))[2:4]
+    held, dropped = history.stretches(builder.log("A-1"))[2:4]
     assert (dropped.start - held.start).total_seconds() == 300
     advance("10m")
     assert timeline(5) == {}
@@ -112,11 +112,11 @@ def test_a_history_reads_as_the_work_stands(steps):
             ACTS[act](relays[by], to)
         world.advance(pause)
         work, events = relays[by].show("A"), relays[by].log("A")
-        stretches = course.stretches(events)
+        stretches = history.stretches(events)
         holder = {"held": work.carrier, "offered": work.offered_to, "dropped": work.last_carrier}
         assert (stretches[-1].state, stretches[-1].handle) == (work.state, holder.get(work.state))
         assert all(one.start <= one.end == then.start for one, then in pairwise(stretches))
-        live = [leg.handle for leg in course.legs(events) if leg.end is None]
+        live = [leg.handle for leg in history.legs(events) if leg.end is None]
         assert live == ([work.carrier] if work.carrier else [])
 
 

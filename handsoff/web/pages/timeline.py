@@ -14,7 +14,7 @@ from handsoff.store import stream
 from handsoff.store.records import Work
 from handsoff.store.steps import Steps
 from handsoff.views import board as view
-from handsoff.web.pages import course
+from handsoff.web.pages import history
 
 LONGEST = timedelta(days=7)
 MOST_WORKS = 1000
@@ -24,7 +24,7 @@ class _Course(NamedTuple):
     stamp: object
     """Changes whenever the work's stretches do."""
     title: str
-    stretches: list[course.Stretch]
+    stretches: list[history.Stretch]
 
 
 class Timeline:
@@ -49,7 +49,7 @@ class Timeline:
             start = time.time() - (span + timedelta(hours=1)).total_seconds()
             self._covered, self._cursor = span, f"{int(start * 1000)}-0"
         while events := (yield from stream.read(context.store, self._cursor, blocking=False))[0]:
-            self._moved |= {e.ref: e.at for e in events if e.act in course.MOVES}
+            self._moved |= {e.ref: e.at for e in events if e.act in history.MOVES}
             for event in events:
                 if event.act == "purge":
                     self._moved.pop(event.ref, None)
@@ -62,7 +62,7 @@ class Timeline:
         if ref not in self._courses or self._courses[ref].stamp != stamp:
             events = yield from reading.log(context, ref)
             title = next((event.title for event in reversed(events) if event.title), "")
-            self._courses[ref] = _Course(stamp, title, course.stretches(events))
+            self._courses[ref] = _Course(stamp, title, history.stretches(events))
         return self._courses[ref]
 
     def _read(self, context: Context, span: timedelta) -> Steps[dict[str, object]]:

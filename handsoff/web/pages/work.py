@@ -6,7 +6,7 @@ from handsoff.client.operations import github
 from handsoff.client.relay import AsyncRelay
 from handsoff.store.refusals import standing
 from handsoff.views.events import FLAGS
-from handsoff.web.pages import board, course, markdown
+from handsoff.web.pages import board, history, markdown
 from handsoff.web.pages.activity import told
 
 MOST_EVENTS = 200
@@ -15,15 +15,18 @@ MOST_EVENTS = 200
 async def page(relay: AsyncRelay, ref: str) -> dict[str, object]:
     work, events = await relay.show(ref), await relay.log(ref)
     statuses = await relay.perform(github.statuses, [work])
-    row = board.row(work, board.me(relay), datetime.now().astimezone(), statuses)
+    me = board.me(relay)
+    row = board.row(work, me, datetime.now().astimezone(), statuses)
+    if work.offered_to in me and work.offered_by not in me:
+        row["asked_by"] = work.offered_by
     saves = [e for e in events if e.act in ("open", "save") and e.rev]
     return {
         "work": work.model_dump(exclude_none=True) | row,
         "standing": standing(work),
         "flag": FLAGS.get(work.flagged or ""),
         "revisions": [{"rev": e.rev, "at": e.at, "by": e.by} for e in saves],
-        "legs": course.legs(events),
-        "stretches": course.stretches(events),
+        "legs": history.legs(events),
+        "stretches": history.stretches(events),
         "notes": [event for event in events if event.act == "note"],
         "late_saves": [event for event in events if event.act == "late_save"],
         "events": [told(event) for event in events[-MOST_EVENTS:]],

@@ -4,8 +4,17 @@ import { redraw } from "./dom.js";
 
 export const access = { token: localStorage.getItem("token"), refused: false };
 
+const RETRY_MS = 2000;
+
+/** With no reload, which would lose what the person has typed. */
+function useToken(token) {
+  Object.assign(access, { token, refused: false });
+  dispatchEvent(new Event("token"));
+}
+
 export function keepToken(token) {
-  localStorage.setItem("token", (access.token = token));
+  localStorage.setItem("token", token);
+  useToken(token);
 }
 
 /** Moves the token out of the address, so that a copied link or a shared screen does not have it. */
@@ -16,7 +25,7 @@ export function takeTokenFromAddress() {
 }
 
 // A tab from an earlier run carries on once another tab has been given the new token.
-addEventListener("storage", ({ key }) => key === "token" && location.reload());
+addEventListener("storage", ({ key, newValue }) => key === "token" && useToken(newValue));
 
 export const NO_DASHBOARD = {
   code: "no_dashboard",
@@ -27,10 +36,11 @@ export const NO_DASHBOARD = {
 /** The response. What it throws is always a problem: `{code, message, detail, fix}`. */
 export async function request(path, query = {}, options = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
-  const headers = { authorization: `Bearer ${access.token?.replace(/[^!-~]/g, "?")}` };
+  const { token } = access;
+  const headers = { authorization: `Bearer ${token?.replace(/[^!-~]/g, "?")}` };
   const response = await fetch(`api/${path}?${search}`, { ...options, headers }).catch(() => null);
   if (response?.ok) return response;
-  if (response?.status === 401) {
+  if (response?.status === 401 && token === access.token) {
     access.refused = true;
     redraw();
   }
@@ -42,9 +52,12 @@ export async function ask(path, query, options) {
   return (await request(path, query, options)).json().catch(() => Promise.reject(NO_DASHBOARD));
 }
 
+const isPassing = (error) => [NO_DASHBOARD.code, "unreachable"].includes(error?.code);
+
 /**
  * One thing that a page reads. `read(query, version)` gives `{data, error}` at once and fetches
- * when either argument is new. For a new version, the old data stays until the new has come.
+ * when either argument is new, or the last try met an outage. For a new version, the old data stays
+ * until the new has come.
  */
 export function resource(path, { pause = 100, delay = 0 } = {}) {
   let wanted = {};
@@ -66,14 +79,15 @@ export function resource(path, { pause = 100, delay = 0 } = {}) {
         isBusy = false;
         redraw();
       },
-      wanted.name === name ? pause : 0,
+      wanted.name !== name ? 0 : isPassing(shown.error) ? RETRY_MS : pause,
     );
   }
 
   return (query, version) => {
     wanted = { name: JSON.stringify(query), version, query };
     const isSame = shown.name === wanted.name;
-    if (!isBusy && !(isSame && shown.version === version)) load();
+    const isCurrent = isSame && shown.version === version && !isPassing(shown.error);
+    if (!isBusy && !isCurrent) load();
     return isSame ? shown : {};
   };
 }

@@ -108,7 +108,7 @@ export function tokenPage() {
     event.preventDefault();
     const typed = event.target.token.value.trim();
     keepToken(URL.canParse(typed) ? (new URL(typed).searchParams.get("token") ?? "") : typed);
-    location.reload();
+    event.target.reset();
   };
   return h(
     "form.blank.token",

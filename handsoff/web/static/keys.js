@@ -26,6 +26,7 @@ const KEYS = {
   "/": ["Search", () => document.getElementById("search").select()],
   j: ["Next work", () => step(1)],
   k: ["Previous work", () => step(-1)],
+  y: ["Answer", press("answer")],
   n: ["Send a note", press("note")],
   a: ["Reassign", press("reassign")],
   r: ["Release", press("release")],
@@ -54,7 +55,7 @@ export function keysDialog() {
   const entries = Object.entries(KEYS).map(([key, [text]]) => h("li", h("kbd", key), text));
   const done = h(
     "footer",
-    h("span.muted", "n, a, r and c work on a work's page."),
+    h("span.muted", "y, n, a, r and c work on a work's page."),
     h("button.button", { onclick: closeDialog }, "Done"),
   );
   return dialog(

@@ -107,4 +107,5 @@ export function follow(workspace) {
   connect();
 }
 
-document.addEventListener("visibilitychange", () => live.workspace && connect());
+for (const name of ["visibilitychange", "token"])
+  addEventListener(name, () => live.workspace && connect());

@@ -1,6 +1,5 @@
 // Starts the dashboard, and draws the page that the address names.
 
-import { actDialog, toast } from "./acts.js";
 import { access, ask, takeTokenFromAddress } from "./api.js";
 import { boardPage } from "./board/page.js";
 import { drawWith, h, patch, redraw } from "./dom.js";
@@ -9,6 +8,7 @@ import { keysDialog } from "./keys.js";
 import { follow, live, works } from "./live.js";
 import { readRoute, route } from "./route.js";
 import { timelinePage } from "./timeline/page.js";
+import { actDialog, toast } from "./work/acts.js";
 import { workPage } from "./work/page.js";
 
 const PAGES = { timeline: timelinePage, work: workPage };
@@ -56,6 +56,7 @@ async function start() {
 }
 
 takeTokenFromAddress();
+addEventListener("token", start);
 drawWith(draw);
 setInterval(redraw, 1000);
 addEventListener("resize", redraw);

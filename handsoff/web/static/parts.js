@@ -94,6 +94,10 @@ function verdict({ state, checks, conflicts, review, draft }) {
     : [draft ? "draft" : review ? "in review" : "open"];
 }
 
+// A status goes stale every 30 seconds and is refreshed at once, which must not show as a flicker.
+const isOld = ({ stale, error, fetched_at }) =>
+  error || (stale && now() - Date.parse(fetched_at) > 120_000);
+
 export function github({ github: anchor, github_status: status }) {
   const [kind, ...path] = anchor.split("/").map(encodeURIComponent);
   const [word, tone] = status?.facts?.kind === "pr" ? verdict(status.facts) : [];
@@ -101,7 +105,7 @@ export function github({ github: anchor, github_status: status }) {
   // A project's address depends on whether a user or an organisation owns it.
   if (kind !== "pr")
     return h("span", props, `project ${path.at(-1)}`, status?.facts && ` · ${status.summary}`);
-  const said = word && h("span", { class: status.stale ? "stale" : tone }, word);
+  const said = word && h("span", { class: isOld(status) ? "stale" : tone }, word);
   return outsideLink(
     `https://github.com/${path[0]}/${path[1]}/pull/${path[2]}`,
     props,

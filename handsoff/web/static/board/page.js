@@ -37,6 +37,7 @@ const MORE = 200;
 
 const unfolded = new Map();
 
+const isFiltered = () => Object.values(route.choices).some(Boolean);
 const isInView = (work, view) => !view || (view === "needs" ? work.need : work.state === view);
 
 function isWanted(work) {
@@ -112,9 +113,10 @@ function toolbar(wanted) {
   );
 }
 
-function group(name, members) {
+/** `elsewhere` counts the works in this state that are listed under "Needs you" instead. */
+function group(name, members, elsewhere) {
   const { title, hint, rows } = GROUPS[name];
-  const isWhole = !Object.values(route.choices).some(Boolean);
+  const isWhole = !isFiltered();
   const slept = new Set(isWhole && name === "needs" ? live.slept : []);
   const listed = members.filter((work) => !slept.has(work.number));
   const limit = (isWhole ? rows : 100) + (unfolded.get(name) ?? 0);
@@ -126,7 +128,12 @@ function group(name, members) {
   return h(
     "section.group",
     { key: name, class: name, "aria-label": title },
-    h("h2", title, h("span.count", members.length.toLocaleString()), hint && h("span.hint", hint)),
+    h(
+      "h2",
+      title,
+      h("span.count", members.length.toLocaleString()),
+      hint && h("span.hint", hint, elsewhere > 0 && `; ${elsewhere} more under Needs you`),
+    ),
     h(
       "ul.card",
       slept.size > 0 && sleptRow(slept.size),
@@ -165,7 +172,7 @@ function welcome() {
 }
 
 function nothing() {
-  if (!Object.values(route.choices).some(Boolean)) return welcome();
+  if (!isFiltered()) return welcome();
   return blank(
     "No work matches",
     h("p", h("a", { href: link("board") }, "Clear the search and filters")),
@@ -177,15 +184,17 @@ export function boardPage() {
   const wanted = rows.filter(isWanted);
   const shown = wanted.filter((work) => isInView(work, route.choices.show));
   const groups = Map.groupBy(shown, (work) => (work.need ? "needs" : work.state));
-  const isCalm =
-    shown.length > 0 && !groups.has("needs") && !Object.values(route.choices).some(Boolean);
+  const needing = (state) => groups.get("needs")?.filter((work) => work.state === state).length;
+  const isCalm = shown.length > 0 && !groups.has("needs") && !isFiltered();
   const main = h(
     ".listing",
     h("h1.unseen", "Board"),
     live.activity.length + live.order.length > 0 && toolbar(wanted),
     error && !live.outage && failure(error),
     isCalm && !live.outage && h("p.calm", "Nothing needs you now."),
-    Object.keys(GROUPS).map((name) => groups.has(name) && group(name, groups.get(name))),
+    Object.keys(GROUPS)
+      .filter((name) => groups.has(name))
+      .map((name) => group(name, groups.get(name), needing(name))),
     note && h("p.footnote", note),
     !shown.length && !isPending && !error && nothing(),
   );

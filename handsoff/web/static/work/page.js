@@ -1,6 +1,5 @@
 // One work: how it stands, what can be done to it, its baton and its history.
 
-import { actButtons } from "../acts.js";
 import { resource } from "../api.js";
 import { needTag, why } from "../board/rows.js";
 import { h } from "../dom.js";
@@ -8,6 +7,7 @@ import { live, versionOf } from "../live.js";
 import { blank, failure, github, icon, lease, refLink, sentence } from "../parts.js";
 import { link, route } from "../route.js";
 import { ago, since } from "../time.js";
+import { actButtons } from "./acts.js";
 import { batonCard } from "./baton.js";
 import { history, lateSaves, legs, notes } from "./history.js";
 

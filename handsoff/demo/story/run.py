@@ -1,4 +1,4 @@
-"""One piece of work goes through three agents, and the second is killed while it holds it."""
+"""Starts the agents, kills one, and tells what happens."""
 
 import multiprocessing
 import textwrap
@@ -10,8 +10,8 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from handsoff import HandsoffError, Relay
-from handsoff.demo import agents
-from handsoff.demo.agents import LEASE, PATIENCE, REF, WORKSPACE
+from handsoff.demo.story import agents
+from handsoff.demo.story.agents import LEASE, PATIENCE, REF, WORKSPACE
 from handsoff.views import events
 
 

@@ -1,19 +1,17 @@
-"""`handsoff demo --ui`: the dashboard over a busy workspace, driven by real carriers."""
+"""Plays the workspace's past quickly, then serves the dashboard while its carriers work on."""
 
 import heapq
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from handsoff.cli import output
 from handsoff.client.relay import Relay
-from handsoff.demo import busy_backlog, busy_carriers
-from handsoff.demo.busy_carriers import MINUTE, PERSON, WORKSPACE, Carrier, Shift
-from handsoff.demo.busy_trouble import trouble
+from handsoff.demo.busy import backlog
+from handsoff.demo.busy.carriers import MINUTE, PERSON, WORKSPACE, Shift, plan, relay_of, teams
+from handsoff.demo.busy.trouble import trouble
 from handsoff.errors import HandsoffError
 from handsoff.local import paths
-from handsoff.store.steps import Command
 from handsoff.web import server
 
 _PAST = 80 * MINUTE
@@ -26,20 +24,19 @@ Due = list[tuple[float, int, Shift]]
 
 def _set_clock(relay: Relay, seconds_from_now: float) -> None:
     store = relay.subject.store
-    command = Command(("HSET", store.key("meta"), "clock_offset", round(seconds_from_now * 1000)))
-    relay.driver.run(store.link.send(command))
+    offset = round(seconds_from_now * 1000)
+    relay.driver.run(store.link.command("HSET", store.key("meta"), "clock_offset", offset))
 
 
-def _play_the_past(carriers: Mapping[str, Carrier]) -> Due:
+def _play_the_past(relay: Relay, shifts: Sequence[Shift]) -> Due:
     """Real acts, with the relay's clock set back. Returns when each shift goes on."""
-    shifts = [one.shift() for one in carriers.values() if one.handle != PERSON]
-    due: Due = [(-_PAST, n, shift) for n, shift in enumerate([*shifts, trouble(carriers)])]
+    due: Due = [(-_PAST, n, shift) for n, shift in enumerate(shifts)]
     while due[0][0] < 0:
         at, n, shift = heapq.heappop(due)
-        _set_clock(carriers[PERSON].relay, at)
+        _set_clock(relay, at)
         if (seconds := next(shift, None)) is not None:
             heapq.heappush(due, (at + seconds, n, shift))
-    _set_clock(carriers[PERSON].relay, 0)
+    _set_clock(relay, 0)
     return due
 
 
@@ -66,21 +63,17 @@ def _playing_on(due: Due) -> Iterator[None]:
             thread.join(max(0, give_up_at - time.monotonic()))
 
 
-def run(port: int | None, open_browser: bool) -> int:
-    def announce(url: str) -> None:
-        output.say(url)
-        output.warn("Thirty handles are at work there. Ctrl-C stops them and deletes it all.")
-
-    output.warn("Playing the last hour of a busy workspace…")
-    busy_backlog.stand_in_for_gh(paths.home().with_name("bin"))
-    carriers = busy_carriers.everyone()
+def run(announce: Callable[[str], None], port: int | None, open_browser: bool) -> None:
+    backlog.stand_in_for_gh(paths.home().with_name("bin"))
+    carriers = teams()
     with ExitStack() as stack:
+        person, planner = (stack.enter_context(relay_of(name)) for name in (PERSON, "planner"))
         for carrier in carriers.values():
             stack.enter_context(carrier.relay)
-        due = _play_the_past(carriers)
+        shifts = [carrier.shift() for carrier in carriers.values()]
+        due = _play_the_past(person, [plan(planner), *shifts, trouble(carriers, person)])
         for carrier in carriers.values():
             carrier.patience = _BLOCK_SECONDS
         stack.enter_context(_playing_on(due))
-        who = carriers[PERSON].relay.identity
+        who = person.identity
         server.serve(WORKSPACE, who, announce=announce, port=port, open_browser=open_browser)
-    return 0

@@ -3,13 +3,14 @@ that its next piece of work takes, so the same code plays the past quickly and t
 """
 
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from handsoff.client.leg import Leg
 from handsoff.client.relay import Relay
 from handsoff.client.who.identity import Identity
-from handsoff.demo.busy_backlog import SUBJECTS, backlog, baton
+from handsoff.demo.busy.backlog import SUBJECTS, backlog, baton
 from handsoff.errors import StateRefused
 
 WORKSPACE = "storefront"
@@ -18,17 +19,22 @@ OPEN_WORKS = 200
 MINUTE = 60
 
 Shift = Iterator[float]
+Mishap = Callable[["Carrier", Leg], Shift]
 
 
-class Carrier:
+def relay_of(handle: str) -> Relay:
+    return Relay(WORKSPACE, who=Identity(handle, f"demo:{handle}", None, PERSON, "given"))
+
+
+class Carrier(ABC):
     def __init__(self, handle: str) -> None:
         self.handle = handle
         self.team = handle.partition("-")[0]
-        self.relay = Relay(WORKSPACE, who=Identity(handle, f"demo:{handle}", None, PERSON, "given"))
+        self.relay = relay_of(handle)
         self.chance = random.Random(handle)
         self.patience = 0.0
         """Seconds to block for work. In the past, where time is skipped, none."""
-        self.mishap: Callable[[Carrier, Leg], Shift] | None = None
+        self.mishap: Mishap | None = None
         """What happens to its next leg in place of the usual."""
 
     def minutes(self, least: float, most: float) -> float:
@@ -50,8 +56,9 @@ class Carrier:
     def find_work(self) -> Leg | None:
         return self.relay.catch_next(self.patience, lease="15m")
 
+    @abstractmethod
     def carry(self, leg: Leg) -> Shift:
-        raise NotImplementedError
+        """Does this role's part of the work, and passes it on."""
 
     def save(self, leg: Leg) -> None:
         leg.save(baton(leg.ref, leg.work.title, leg.rev))
@@ -86,25 +93,23 @@ class Tester(Carrier):
         leg.done("The suite passes on staging.")
 
 
-class Planner(Carrier):
+def plan(planner: Relay) -> Shift:
     """Keeps the pool full."""
-
-    def shift(self) -> Shift:
-        backlogs = {team: backlog(team) for team in SUBJECTS}
-        while True:
-            works = self.relay.status()
-            for team, tasks in backlogs.items():
-                have = sum(team in work.labels for work in works)
-                for _ in range(OPEN_WORKS // len(SUBJECTS) - have):
-                    ref, title = next(tasks)
-                    first = baton(ref, title, 0)
-                    self.relay.open(ref, title=title, baton=first, ready=True, labels=[team])
-            yield 2 * MINUTE
+    backlogs = {team: backlog(team) for team in SUBJECTS}
+    while True:
+        works = planner.status()
+        for team, tasks in backlogs.items():
+            have = sum(team in work.labels for work in works)
+            for _ in range(OPEN_WORKS // len(SUBJECTS) - have):
+                ref, title = next(tasks)
+                first = baton(ref, title, 0)
+                planner.open(ref, title=title, baton=first, ready=True, labels=[team])
+        yield 2 * MINUTE
 
 
-def everyone() -> dict[str, Carrier]:
-    """Thirty handles: four teams of seven, a planner, and the person."""
-    carriers: list[Carrier] = [Planner("planner"), Carrier(PERSON)]
+def teams() -> dict[str, Carrier]:
+    """Four teams of seven. With the planner and the person, that makes thirty handles."""
+    carriers: list[Carrier] = []
     for team in SUBJECTS:
         carriers += [Builder(f"{team}-build-{number}") for number in range(1, 6)]
         carriers += [Reviewer(f"{team}-review"), Tester(f"{team}-test")]

@@ -1,18 +1,10 @@
-// What a person does to a work: a note, a reassignment, a release, a close.
+// The form of each thing that a person can do to a work, and what it sends.
 
-import { ask } from "./api.js";
-import { closeDialog, dialog } from "./dialog.js";
-import { h, redraw } from "./dom.js";
-import { live } from "./live.js";
-import { failure, segments, select } from "./parts.js";
+import { h, redraw } from "../dom.js";
+import { live } from "../live.js";
+import { segments, select } from "../parts.js";
 
-const TOAST_MS = 5000;
 const EVERYONE = "*";
-
-// What was typed outlives its dialog until it is stored, so that a stray Escape loses nothing.
-const drafts = new Map();
-let open = null;
-let news = {};
 
 function field(label, control, hint) {
   return h("label.field", h("span", label, hint && h("span.muted", ` (${hint})`)), control);
@@ -47,11 +39,29 @@ const optionalReason = (draft) =>
     "optional",
   );
 
-const ACTS = {
+// `start` is what the dialog opens with, and `as` is the server's act where that has another name.
+export const ACTS = {
+  answer: {
+    button: "Answer",
+    as: "reassign",
+    title: (ref) => `Answer ${ref}`,
+    start: (work) => ({ to: work.asked_by }),
+    about: (work, me, { to }) => `The work goes back to ${to}, who reads your answer first.`,
+    fields: (work, draft) => [
+      work.offer_reason && h("blockquote", work.offer_reason),
+      field(
+        "Answer",
+        typed("input", draft, "reason", { required: true, autofocus: true, autocomplete: "off" }),
+      ),
+    ],
+    body: ({ to, reason }, leg) => ({ to, reason, leg }),
+  },
   note: {
     button: "Send a note",
     title: (ref) => `Send a note on ${ref}`,
     submit: "Send note",
+    // Work in the person's own court would bring the note back to them.
+    start: (work, { to }) => ({ to: to ?? work.asked_by }),
     about: () => "A note wakes its reader and stays in the history. It does not move the work.",
     fields(work, draft) {
       const holder = work.offered_to ?? work.carrier;
@@ -130,87 +140,3 @@ const ACTS = {
     body: ({ status, reason }, leg) => ({ status, reason, leg }),
   },
 };
-
-export function actButtons(work) {
-  if (open?.work.ref === work.ref) open.work = work;
-  const button = (act) => {
-    const onclick = () => {
-      const name = `${live.workspace} ${work.ref} ${act}`;
-      if (!drafts.has(name)) drafts.set(name, {});
-      open = { act, work, name, workspace: live.workspace, leg: work.leg, draft: drafts.get(name) };
-      redraw();
-    };
-    return h("button.button", { key: act, "data-act": act, onclick }, ACTS[act].button);
-  };
-  const pointless = (act) =>
-    work.state === "closed" ? act !== "note" : work.state === "ready" && act === "release";
-  return h(
-    ".acts",
-    Object.keys(ACTS)
-      .filter((act) => !pointless(act))
-      .map(button),
-  );
-}
-
-async function send(form) {
-  if (form.isSending) return;
-  Object.assign(form, { isSending: true, error: null });
-  redraw();
-  const body = JSON.stringify({
-    act: form.act,
-    ref: form.work.ref,
-    ...ACTS[form.act].body(form.draft, form.leg),
-  });
-  try {
-    const { said } = await ask("act", { w: form.workspace }, { method: "POST", body });
-    news = { said, until: Date.now() + TOAST_MS };
-    drafts.delete(form.name);
-    if (open === form) closeDialog();
-  } catch (error) {
-    form.error = error;
-    // The person has now been told who has the work.
-    if (error.code === "conflict") form.leg = form.work.leg;
-    if (open !== form) news = { said: error.message, until: Date.now() + TOAST_MS };
-  }
-  form.isSending = false;
-  redraw();
-}
-
-export function actDialog(about) {
-  if (!open) return null;
-  const form = open;
-  const act = ACTS[form.act];
-  const onsubmit = (event) => {
-    event.preventDefault();
-    send(form);
-  };
-  const onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey))
-      event.currentTarget.requestSubmit();
-  };
-  const footer = h(
-    "footer",
-    h("span.muted", `As ${about.handle}`),
-    h("button.button", { type: "button", onclick: closeDialog }, "Cancel"),
-    h("button.button.primary", { "aria-busy": Boolean(form.isSending) }, act.submit ?? act.button),
-  );
-  const fields = [
-    h("p.muted", act.about(form.work, about.handle)),
-    act.fields(form.work, form.draft),
-    form.error && failure(form.error),
-  ];
-  return dialog(
-    "act",
-    act.title(form.work.ref),
-    () => (open = null),
-    h("form", { onsubmit, onkeydown }, fields, footer),
-  );
-}
-
-export function toast() {
-  return h(
-    ".toast",
-    { key: "toast", role: "status" },
-    news.until > Date.now() && h("p", news.said),
-  );
-}

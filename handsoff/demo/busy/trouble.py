@@ -1,11 +1,10 @@
 """What goes wrong in the busy demo, and when."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from handsoff.client.leg import Leg
-from handsoff.demo.busy_carriers import MINUTE, PERSON, Carrier, Shift
-
-Mishap = Callable[[Carrier, Leg], Shift]
+from handsoff.client.relay import Relay
+from handsoff.demo.busy.carriers import MINUTE, PERSON, Carrier, Mishap, Shift
 
 
 def _asks(question: str) -> Mishap:
@@ -38,27 +37,25 @@ def _keeps_crashing(carrier: Carrier, leg: Leg) -> Shift:
         yield carrier.minutes(1.5, 2.5)
 
 
-def _freezes(rescuer: Carrier) -> Mishap:
+def _freezes(rescuer: Relay) -> Mishap:
     """Its lease lapses, a colleague is given the work, and its own next save comes too late."""
 
     def mishap(carrier: Carrier, leg: Leg) -> Shift:
         leg.renew("6m")
         yield 15 * MINUTE
         why = f"{carrier.handle} went silent. Please take over."
-        rescuer.relay.flip(leg.ref, f"{carrier.team}-build-1", why, take=True)
+        rescuer.flip(leg.ref, f"{carrier.team}-build-1", why, take=True)
         yield 14 * MINUTE
-        rescuer.relay.note(
-            leg.ref, "Keep the old response shape: two mobile releases still read it."
-        )
+        rescuer.note(leg.ref, "Keep the old response shape: two mobile releases still read it.")
         carrier.save(leg)
 
     return mishap
 
 
-def trouble(carriers: Mapping[str, Carrier]) -> Shift:
+def trouble(carriers: Mapping[str, Carrier], person: Relay) -> Shift:
     """Minutes count from the start of the demo's past."""
     script: list[tuple[float, str, Mishap]] = [
-        (14, "api-build-4", _freezes(carriers[PERSON])),
+        (14, "api-build-4", _freezes(person)),
         (30, "ops-build-2", _keeps_crashing),
         (44, "web-build-3", _hits_its_limit),
         (50, "api-build-2", _asks("Should a partial refund reopen the order?")),
