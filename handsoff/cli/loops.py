@@ -8,7 +8,7 @@ from typer import Argument, Option
 from handsoff.cli import output
 from handsoff.cli.call import Call
 from handsoff.cli.registry import Ref, command
-from handsoff.errors import NotCarrier, UsageError
+from handsoff.errors import NotCarrier, Unreachable, UsageError
 
 if TYPE_CHECKING:
     from handsoff.agents.runner.supervision import Ending
@@ -78,7 +78,7 @@ def run(
     from handsoff.agents.runner.command import Command
 
     program, lease = Command.of(words, interactive=interactive), _lease(lease)
-    session, is_own = running.way_in(call.relay, ref)
+    session, is_own = running.session_for(call.relay, ref)
     relay = _connect(call, session)
     ending, stopped_by = asyncio.run(
         running.run(
@@ -90,6 +90,12 @@ def run(
             f"{ending.ref} was taken from its command, which is no longer running.",
             ending.lost,
             f"see `handsoff log {ending.ref}{call.flags}`",
+        )
+    if ending and ending.outage:
+        raise Unreachable(
+            f"The relay stayed out of reach, so the paused command for {ending.ref} was killed.",
+            ending.outage,
+            "run `handsoff doctor`",
         )
     if ending:
         _report(call, ending)

@@ -8,7 +8,6 @@ from handsoff.cli import inputs, output
 from handsoff.cli.call import Call
 from handsoff.cli.carry import BatonFile
 from handsoff.cli.registry import Ref, command
-from handsoff.client.kept import drafts
 
 # Under the two minutes that Claude Code gives a shell command.
 _TIMEOUT = "90s"
@@ -49,7 +48,7 @@ def pass_(
 
     given = inputs.read_if_given(file)
     # Whatever can be refused is refused before the work is offered.
-    with drafts.on_refusal(ref, given and given.unsaved):
+    with call.keeping(ref, given and given.unsaved):
         relay, session = call.relay, environment.fresh_session("successor")
         seconds = timeout_seconds(timeout or _TIMEOUT) or 0
         kind = terminal or handover.kind_around()

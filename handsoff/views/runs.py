@@ -25,9 +25,12 @@ def caught(brief: Brief, *, keeps_terminal: bool) -> str:
     return briefs.headline(brief) + way * keeps_terminal
 
 
-def paused(ref: str, is_paused: bool) -> str:
-    if is_paused:
-        return f"The lease on {ref} was not renewed in time, so its command is paused until it is."
+def paused(ref: str, trouble: str | None) -> str:
+    why = f" ({trouble})" if trouble else ""
+    return f"The lease on {ref} was not renewed in time{why}, so its command is paused until it is."
+
+
+def resumed(ref: str) -> str:
     return f"The lease on {ref} is renewed, and its command goes on."
 
 

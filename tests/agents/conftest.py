@@ -1,14 +1,16 @@
 """`agent("codex", HANDSOFF_AS="build-agent")` is a client's stand-in (see stand_in.py)."""
 
-import subprocess
+import shutil
 import tempfile
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from handsoff.local import server as embedded
 from tests.agents.stand_in import StandIn
+from tests.support import repositories
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +33,8 @@ def agent(home, cli, warm_home):
         def start(client="claude", id=None, cwd=None, launch=None, **env):
             stand_in = StandIn(client, {"HANDSOFF_WARM": "1"} | env, id, cwd, launch)
             stack.callback(stand_in.close)
+            # An exit watch whose post is gone leaves, and so writes to no past test's folder.
+            stack.callback(shutil.rmtree, home / "agents" / "watches", ignore_errors=True)
             return stand_in
 
         yield start
@@ -44,11 +48,7 @@ def client(request):
 @pytest.fixture
 def git(scratch):
     """Makes the working folder a repository of the workspace `default`, and runs git in it."""
-
-    def run(*arguments):
-        author = ["-c", "user.name=owner", "-c", "user.email=owner@example.com"]
-        return subprocess.check_output(["git", *author, *arguments], cwd=scratch, text=True)
-
+    run = partial(repositories.git, scratch)
     run("init", "--quiet", "--initial-branch=main")
     (scratch / ".handsoff.toml").write_text('workspace = "default"\n')
     run("add", ".")

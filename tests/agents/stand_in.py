@@ -27,13 +27,6 @@ class Answer(NamedTuple):
     failed: bool
 
 
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 class StandIn:
     def __init__(self, client, env, id=None, cwd=None, launch=None):
         """`launch` is the name and the arguments that its process is seen to have."""

@@ -1,10 +1,12 @@
 """Whatever goes wrong, a hook lets the agent go on."""
 
 import json
+import os
 import time
 
 import pytest
 
+from handsoff.client.who import agent_records
 from handsoff.local.layout import layout
 from handsoff.local.startup import take_down
 from tests.support.batons import baton
@@ -88,3 +90,15 @@ def test_a_broken_setting_is_reported_once(agent):
     one = agent(HANDSOFF_URL="http://not-redis")
     assert "HANDSOFF_URL" in one.hears()
     assert one.hears() == ""
+
+
+def test_an_agent_that_is_slow_to_start_holds_up_no_other(agent, server):
+    slow, other = agent(), agent()
+    other.begin()
+    other.shell("open", "A-1", "--title", "Export")
+    # A pipe in the place of its record keeps its hook waiting, as a busy disk would.
+    os.mkfifo(record := agent_records.file("conversations", f"claude:{slow.id}"))
+    slow.start_hook("slow", "SessionStart", source="startup")
+    with record.open("w"):
+        assert "hold A-1" in other.clear()
+    slow.finish("slow")

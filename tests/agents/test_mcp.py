@@ -6,18 +6,27 @@ import signal
 from datetime import timedelta
 
 import mcp
+import psutil
 import pytest
 
-from tests.agents.stand_in import is_gone
 from tests.support.batons import baton, secret
+from tests.support.histories import acts
 from tests.support.servers import BIN
-from tests.support.waiting import is_waiting, until
+from tests.support.waiting import is_gone, is_waiting, until
 
 pytestmark = pytest.mark.usefixtures("server")
 
 
-def acts(relay, ref="A-1"):
-    return [event.act for event in relay.log(ref)]
+def exit_watches(home):
+    """Forks of `handsoff mcp` for this home, which are no children of anything that we started."""
+    ours = psutil.Process().children(recursive=True)
+    return [
+        process
+        for process in psutil.process_iter(["cmdline", "environ"])
+        if (process.info["environ"] or {}).get("HANDSOFF_HOME") == str(home)
+        and "mcp" in (process.info["cmdline"] or ())
+        and process not in ours
+    ]
 
 
 def test_the_sdks_client_sees_described_tools_that_need_no_approval(relay):
@@ -135,14 +144,22 @@ def test_a_long_command_loses_nothing_and_a_sleep_is_made_good(agent, relay, adv
     until(lambda: watcher.show("A-1").via == "resume")
 
 
-@pytest.mark.parametrize("victim", ["process", "group"])
-def test_the_work_drops_when_the_agent_is_killed(agent, relay, victim):
+@pytest.mark.parametrize("victim", ["process", "group", "tree", "name"])
+def test_the_work_drops_when_the_agent_is_killed(agent, relay, home, victim):
     one = agent(HANDSOFF_AS="build-agent")
     one.begin()
     one.call("open", ref="A-1", title="Export")
     one.clear()
 
-    (os.kill if victim == "process" else os.killpg)(one.process.pid, signal.SIGKILL)
+    if victim == "tree":
+        for child in psutil.Process(one.process.pid).children(recursive=True):
+            child.kill()
+    elif victim == "name":
+        # As `pkill -f claude` does, which also matches `handsoff mcp --client claude`.
+        for process in (psutil.Process(one.server_pid), *exit_watches(home)):
+            process.terminate()
+        until(lambda: is_gone(one.server_pid))
+    (os.killpg if victim == "group" else os.kill)(one.process.pid, signal.SIGKILL)
 
     caught = relay("build-agent").catch_next(timeout=30)
     assert caught.work.handover == "its agent's process died"
@@ -161,24 +178,57 @@ def test_a_restart_of_the_server_drops_nothing(agent, relay, how):
     assert acts(relay()) == ["open", "save"]
 
 
-def test_work_under_run_is_left_for_run_to_end(agent, relay):
+def test_an_agent_has_one_exit_watch_and_none_once_it_is_gone(agent, relay, home):
+    one = agent()
+    one.call("open", ref="A-1", title="Export")
+    (first,) = exit_watches(home)
+    one.stop_server()
+    one.start_server()
+    until(lambda: is_gone(first.pid))
+    assert relay().show("A-1").state == "held"
+
+    one.stop_server()
+    one.kill()
+
+    until(lambda: not exit_watches(home))
+    assert relay().show("A-1").drop_reason == "its agent's process died"
+
+
+def test_the_wait_of_a_dead_agent_does_not_catch_its_dropped_work(agent, relay, home):
+    one = agent(HANDSOFF_AS="build-agent")
+    one.call("open", ref="A-1", title="Export")
+    one.start_call("wait", catch=True, drops=True)
+    until(lambda: is_waiting(relay(), "build-agent"))
+    one.kill()
+    until(lambda: is_gone(one.server_pid) and not exit_watches(home))
+    assert acts(relay(), "A-1") == ["open", "end", "drop"]
+
+
+def test_the_tools_leave_a_loops_other_offers_to_the_loop(agent, relay):
+    relay().open("A-2", title="Import", baton=baton(), to="build-agent")
+    given = {"HANDSOFF_AS": "build-agent", "HANDSOFF_SESSION": "build-7", "HANDSOFF_REF": "A-1"}
+    one = agent(**given, HANDSOFF_SUPERVISED="1", HANDSOFF_LOOP="1")
+    assert "A-2" not in one.call("status")
+
+
+def test_work_under_run_is_left_for_run_to_end(agent, relay, home):
     relay("build-agent", session="build-7").open("A-1", title="Export", lease="5m")
     given = {"HANDSOFF_AS": "build-agent", "HANDSOFF_SESSION": "build-7", "HANDSOFF_REF": "A-1"}
     one = agent(**given, HANDSOFF_SUPERVISED="1")
     one.call("catch", ref="A-1")
     one.call("open", ref="A-2", title="Import")
     one.kill()
-    until(lambda: is_gone(one.server_pid))
+    until(lambda: is_gone(one.server_pid) and not exit_watches(home))
     assert [(w.state, w.lease_ms) for w in relay().status()] == [
         ("held", 300_000),
         ("dropped", 1_800_000),
     ]
 
 
-def test_the_server_does_not_outlive_its_agent_while_the_relay_is_away(agent, relay, server):
+def test_the_server_does_not_outlive_its_agent_while_the_relay_is_away(agent, relay, server, home):
     one = agent(HANDSOFF_AS="build-agent", HANDSOFF_TIMEOUT=None)
     one.start_call("wait", timeout="1h")
     until(lambda: is_waiting(relay(), "build-agent"))
     server.kill()
     one.kill()
-    until(lambda: is_gone(one.server_pid))
+    until(lambda: is_gone(one.server_pid) and not exit_watches(home))

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tests.agents.stand_in import is_gone
 from tests.support.batons import baton
-from tests.support.waiting import is_waiting, until
+from tests.support.waiting import is_gone, is_waiting, until
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
 """After `handsoff setup`, the real clients run our hooks, and their models hear what those say."""
 
 import json
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.clients.harness.steps import mcp, say, shell
 from tests.support.batons import baton
+from tests.support.histories import acts
 from tests.support.waiting import is_waiting, until
 
 pytestmark = pytest.mark.full
@@ -42,10 +45,6 @@ def command(pane, text, done):
         until(lambda seen=refusals: done() or pane.screen.count("is disabled") > seen, 60)
         if done():
             return
-
-
-def acts(relay, ref="A-1"):
-    return [event.act for event in relay.log(ref)]
 
 
 def test_claude_opens_and_offers_from_its_shell(server, cli, relay, model, claude, scratch):
@@ -121,6 +120,20 @@ def test_codexs_work_drops_when_it_quits(server, cli, relay, model, codex, box):
     pane, watcher = opened_by(codex, model), relay()
     command(pane, "/quit", lambda: pane.has_ended)
     until(lambda: watcher.show("A-1").drop_reason == "its session ended")
+    until(lambda: not box.processes("handsoff"))
+
+
+@pytest.mark.parametrize("victim", ["pane", "process tree"])
+def test_the_work_drops_when_the_whole_terminal_goes(client, relay, model, tmux, box, victim):
+    pane, watcher = opened_by(client, model), relay()
+    if victim == "pane":
+        tmux("kill-pane", "-t", pane.name)
+    else:
+        agent = box.processes(client.name)[0]
+        for process in (*agent.children(recursive=True), agent):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    until(lambda: watcher.show("A-1").state == "dropped")
     until(lambda: not box.processes("handsoff"))
 
 

@@ -1,11 +1,10 @@
 """Commands that tell the test where they are, through files in the working folder."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from tests.support.waiting import until
+from tests.support import waiting
 
 STAY = (
     "echo $$ > $HANDSOFF_REF.pid; "
@@ -22,6 +21,9 @@ BROOD = (
 
 FINISH = "handsoff done $HANDSOFF_REF --evidence 'It ran.' > /dev/null"
 
+HASTY = {"HANDSOFF_TIMEOUT": "1"}
+"""For a command that must notice an outage soon."""
+
 
 def sh(script):
     return ("--", "sh", "-c", script)
@@ -29,7 +31,9 @@ def sh(script):
 
 def written(name):
     file = Path(name)
-    return until(lambda: file.exists() and file.read_text().endswith("\n") and file.read_text())
+    return waiting.until(
+        lambda: file.exists() and file.read_text().endswith("\n") and file.read_text()
+    )
 
 
 def process(name):
@@ -45,12 +49,4 @@ def let_go(ref):
 
 
 def is_gone(*processes):
-    for one in processes:
-        with suppress(psutil.NoSuchProcess):
-            if one.is_running() and one.status() != psutil.STATUS_ZOMBIE:
-                return False
-    return True
-
-
-def acts(relay, ref):
-    return [event.act for event in relay.log(ref)]
+    return all(waiting.is_gone(one.pid) for one in processes)

@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from tests.loops.support import BROOD, FINISH, STAY, brood, is_gone, let_go, process, sh
+from tests.loops.support import BROOD, FINISH, HASTY, STAY, brood, is_gone, let_go, process, sh
 from tests.support.waiting import is_waiting, until
 
 pytestmark = pytest.mark.usefixtures("build_agent")
@@ -127,10 +127,13 @@ def test_a_loop_goes_on_after_its_work_is_taken(cli, owner, offer, relay):
     assert (owner.show("A-1").carrier, owner.show("A-2").status) == ("rival", "done")
 
 
-def test_a_loop_outlasts_a_restart_of_the_server(cli, owner, offer, server):
-    looping = cli.start("loop", "--max=1", *sh(FINISH))
+def test_a_loop_tells_of_an_outage_and_outlasts_it(cli, owner, offer, server):
+    looping = cli.start("loop", "--max=1", *sh(FINISH), env=HASTY)
     until(lambda: is_waiting(owner, "build-agent"))
-    server.restart()
+    server.kill()
+    told(looping, "The relay is out of reach")
+    server.start()
+    told(looping, "The relay is back")
     offer("A-1")
     cli.finish(looping)
     assert owner.show("A-1").status == "done"

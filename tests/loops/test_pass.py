@@ -11,8 +11,9 @@ import pytest
 
 from handsoff import Relay
 from handsoff.errors import AlreadyHeld
-from tests.loops.support import FINISH, STAY, acts, let_go, process, written
+from tests.loops.support import FINISH, STAY, let_go, process, written
 from tests.support.batons import baton, secret
+from tests.support.histories import acts
 from tests.support.waiting import until
 
 CATCH = "handsoff continue $HANDSOFF_REF"
@@ -146,9 +147,10 @@ def test_a_declined_offer_is_the_givers_again(cli, giver, orca):
 
 
 def test_a_successor_may_be_a_run_that_has_finished_already(cli, giver, owner, orca):
-    launch = f"handsoff run A-1 -- sh -c {shlex.quote(FINISH)}"
+    launch = f"handsoff run A-1 -- sh -c {shlex.quote(FINISH)}; echo $? > code"
     assert cli("pass", "A-1", "--json", "--launch", launch).json["caught"]
-    until(lambda: owner.show("A-1").status == "done")
+    assert written("code") == "0\n"
+    assert owner.show("A-1").status == "done"
 
 
 @pytest.mark.parametrize(
@@ -240,12 +242,14 @@ def test_the_successor_has_the_givers_flags_and_not_its_conversation(
         ("codex -m big", ["--no-daemon", "-m", "big", "--", "PROMPT"]),
         ("codex 'my own words'", ["--no-daemon", "my own words"]),
         ('codex exec "$HANDSOFF_PROMPT" < /dev/null', ["exec", "PROMPT"]),
+        ("gemini -e docs", ["-e", "docs", "--prompt-interactive", "PROMPT"]),
+        ("gemini -i hello", ["-i", "hello"]),
     ],
 )
 def test_a_client_that_is_launched_with_no_prompt_gets_one(
     cli, giver, orca, program, launch, arguments
 ):
-    program("codex", AGENT)
+    program(launch.split()[0], AGENT)
     cli("pass", "A-1", "--launch", launch)
     found = json.loads(written("successor"))
     prompt = found["env"]["HANDSOFF_PROMPT"]

@@ -1,8 +1,12 @@
 """`run`: the command carries the work for exactly as long as it lives."""
 
+import fcntl
 import json
 import os
 import signal
+import subprocess
+import sys
+import termios
 from pathlib import Path
 
 import psutil
@@ -11,8 +15,8 @@ import pytest
 from tests.loops.support import (
     BROOD,
     FINISH,
+    HASTY,
     STAY,
-    acts,
     brood,
     is_gone,
     let_go,
@@ -21,6 +25,7 @@ from tests.loops.support import (
     written,
 )
 from tests.support.batons import baton
+from tests.support.histories import acts
 from tests.support.servers import frozen
 from tests.support.waiting import until
 
@@ -220,6 +225,59 @@ def test_a_command_is_paused_through_an_outage_and_then_goes_on(cli, owner, offe
     assert owner.show("A-1").status == "done"
 
 
+IMPATIENT = """
+from handsoff.__main__ import main
+from handsoff.agents.runner import supervision
+
+supervision.LONGEST_PAUSE_SECONDS = 6
+raise SystemExit(main())
+"""
+
+
+def test_a_relay_that_never_returns_ends_the_command_and_says_why(cli, offer, server):
+    offer("A-1")
+    words = [sys.executable, "-c", IMPATIENT, "run", "A-1", "--lease", "2s", *sh(BROOD + STAY)]
+    running = subprocess.Popen(words, stderr=subprocess.PIPE, env=os.environ | HASTY)
+    try:
+        started = [*brood(), process("A-1")]
+        server.kill()
+        paused, *_, refusal = cli.finish(running, code=5).err.splitlines()[1:]
+    finally:
+        running.kill()
+    assert "its command is paused" in paused
+    assert refusal.startswith("unreachable: ")
+    assert str(server.socket) in refusal
+    until(lambda: is_gone(*started), 5)
+
+
+@pytest.mark.parametrize("how", [["run", "A-1"], ["loop"]])
+def test_a_paused_interactive_command_does_not_lock_the_terminal(cli, offer, server, how):
+    offer("A-1")
+    ours, theirs = os.openpty()
+
+    def is_raw():
+        return not termios.tcgetattr(theirs)[3] & termios.ISIG
+
+    with open(ours), open(theirs):
+        running = cli.start(
+            *(*how, "--lease=2s", "--interactive", *sh(f"stty raw; {STAY}")),
+            env=HASTY,
+            stdin=theirs,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
+        command = process("A-1")
+        with frozen(server.process.pid):
+            until(lambda: is_paused(command) and not is_raw())
+        until(lambda: is_raw() and not is_paused(command))
+
+        server.kill()
+        until(lambda: is_paused(command) and not is_raw())
+        os.write(ours, b"\x03")
+        cli.finish(running, code=130 if how[0] == "run" else 0)
+    assert is_gone(command)
+
+
 def test_a_command_never_runs_beside_its_successor(cli, offer, relay):
     offer("A-1")
     script = f"trap 'touch woke' TERM CONT; {BROOD}{STAY}"
@@ -265,10 +323,13 @@ def test_the_callers_own_work_is_handed_to_the_command_but_not_another_terminals
     cli("run", "A-1", *sh(FINISH))
 
 
-def test_other_work_that_the_command_took_drops_with_it(cli, owner, offer):
+@pytest.mark.parametrize(
+    ("flags", "workspace"), [("", "default"), ("--as docs-agent", "default"), ("-w docs", "docs")]
+)
+def test_other_work_that_the_command_took_drops_with_it(cli, relay, offer, flags, workspace):
     offer("A-1")
-    cli("run", "A-1", *sh("handsoff open B-2 --title More; exit 1"), code=1)
-    assert owner.show("B-2").state == "dropped"
+    cli("run", "A-1", *sh(f"handsoff open B-2 --title More {flags}; exit 1"), code=1)
+    assert relay(workspace=workspace).show("B-2").drop_reason == "its command exited 1"
 
 
 def test_an_embedded_relay_that_the_command_started_outlives_it(cli, monkeypatch):

@@ -1,18 +1,15 @@
 """Tells a session's real end from a clear, and at a real end gives its work up."""
 
-import os
-import time
 from contextlib import suppress
+from functools import partial
 
 from handsoff.agents.hooks.protocol import HookEvent
 from handsoff.agents.hooks.relay import HookRelay
-from handsoff.agents.session import conversations, seating
+from handsoff.agents.session import conversations, exit_watch, seating
 from handsoff.client.who import agent_records, processes
 from handsoff.client.who.agent_records import Conversation
 from handsoff.client.who.processes import Process
 from handsoff.errors import HandsoffError
-
-_SECONDS_TO_QUIT = 10
 
 
 def on_end(relay: HookRelay, event: HookEvent, process: Process | None) -> None:
@@ -25,7 +22,8 @@ def on_end(relay: HookRelay, event: HookEvent, process: Process | None) -> None:
         # It says the same on quitting as a minute after a clear. Only its exit tells them apart,
         # and it does not exit until this hook has.
         conversations.amend(agent, left="clear")
-        _end_if_it_exits(relay, process)
+        everyone = partial(conversations.of_process, process)
+        exit_watch.start(process, "hook", everyone, relay.handle, relay.workspace)
     else:
         _end(relay)
 
@@ -46,26 +44,9 @@ def _end(relay: HookRelay) -> None:
     with suppress(HandsoffError):
         if relay.has_relay:
             spare = conversations.supervised(relay.agent)
-            relay.run(seating.end_legs(relay.context, "exit", spare))
+            relay.run(seating.end_legs(relay.context, "exit", spare=spare))
 
 
 def _is_codex_in_a_terminal(process: Process) -> bool:
     is_headless = not {"exec", "e", "app-server"}.isdisjoint(processes.arguments(process))
     return processes.name_of(process).startswith("codex") and not is_headless
-
-
-def _end_if_it_exits(relay: HookRelay, process: Process) -> None:
-    if os.fork():
-        return
-    try:
-        os.setsid()
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):
-            os.dup2(nothing, stream)
-        give_up_at = time.monotonic() + _SECONDS_TO_QUIT
-        while process.is_alive() and time.monotonic() < give_up_at:
-            time.sleep(0.02)
-        if not process.is_alive() and conversations.is_present(relay.agent, process):
-            _end(relay)
-    finally:
-        os._exit(0)

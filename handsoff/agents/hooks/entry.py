@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from handsoff.agents import CLIENTS
 from handsoff.agents.hooks import ending, protocol, waker
 from handsoff.agents.hooks.handlers import Hook
 from handsoff.agents.hooks.protocol import HookEvent
@@ -18,8 +19,8 @@ _SECONDS_TO_READ = 0.5
 def run(client: str, *, wake: bool, handle: str | None, workspace: str | None) -> int:
     """Always 0, which lets the agent go on; except that a waker's 2 starts a turn."""
     try:
-        if client not in protocol.CLIENTS or os.isatty(0):
-            names = ", ".join(protocol.CLIENTS)
+        if client not in CLIENTS or os.isatty(0):
+            names = ", ".join(CLIENTS)
             return _complain(f"it takes a client ({names}), and that client's event on its input")
         with time_limit(_SECONDS_TO_READ):
             event = protocol.read_event()

@@ -42,10 +42,8 @@ class Hook:
     def _check_in(self) -> list[SeatReport]:
         if not self._relay.has_relay:
             return []
-        found = self._relay.run(seating.check_in(self._relay.context, resume=not self._agent.left))
-        if conversations.is_in_a_loop(self._agent):
-            return [report.without_offers() for report in found]
-        return found
+        resume, offers = not self._agent.left, conversations.takes_offers(self._agent)
+        return self._relay.run(seating.check_in(self._relay.context, resume=resume, offers=offers))
 
     def _renew(self) -> None:
         with suppress(HandsoffError):

@@ -11,8 +11,6 @@ from handsoff.baton import for_terminal
 
 Kind = Literal["start", "prompt", "tool", "compaction", "stop", "end"]
 
-CLIENTS = ("claude", "codex", "gemini")
-
 _KINDS: dict[str, Kind] = {
     "SessionStart": "start",
     **dict.fromkeys(("UserPromptSubmit", "BeforeAgent"), "prompt"),

@@ -1,4 +1,4 @@
-"""A hook's call on the relay, which is cut short rather than keep the agent waiting."""
+"""A hook's way to the relay. Each call is cut short rather than keep the agent waiting."""
 
 import signal
 import time
@@ -43,7 +43,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 class HookRelay:
     def __init__(self, agent: Conversation, handle: str | None, workspace: str | None) -> None:
         self.agent = agent
-        self._handle, self._workspace = handle, workspace
+        self.handle, self.workspace = handle, workspace
         conversations.enter(agent)
 
     def __enter__(self) -> Self:
@@ -71,9 +71,9 @@ class HookRelay:
 
     @cached_property
     def _relay(self) -> Relay:
-        who = identity.resolve(self._settings, self._handle, self.agent.session, agent=self.agent)
+        who = identity.resolve(self._settings, self.handle, self.agent.session, agent=self.agent)
         return Relay(
-            self._workspace, who=who, timeout=self.seconds, patience=0, on_sent=told.leave_receipt
+            self.workspace, who=who, timeout=self.seconds, patience=0, on_sent=told.leave_receipt
         )
 
     @property

@@ -119,9 +119,8 @@ class _Waker:
         relay = self._relay
         with told.memory(self._agent.session) as memory:
             state = memory.read()
-            found = relay.perform(seating.check_in, heard=False)
-            if conversations.is_in_a_loop(self._agent):
-                found = [report.without_offers() for report in found]
+            offers = conversations.takes_offers(self._agent)
+            found = relay.perform(seating.check_in, heard=False, offers=offers)
             if not any(_needs_a_turn(report, state) for report in found):
                 return False
             news = News(found, state)

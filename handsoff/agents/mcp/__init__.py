@@ -1,1 +1,1 @@
-"""`handsoff mcp`: an agent's tools, and the keeper of its leases for as long as it lives."""
+"""`handsoff mcp`: an agent's tools, and the renewal of its leases for as long as it lives."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.agents.session import conversations, told
+from handsoff.agents.session import conversations, exit_watch, told
 from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import AsyncRelay
@@ -28,7 +28,8 @@ class Agent:
     def __init__(self, client: str | None, handle: str | None, workspace: str | None) -> None:
         self.process = processes.starter()
         self.settings = settings.load()
-        self._client, self._handle, self._workspace = client, handle, workspace
+        self.workspace = workspace
+        self._client, self._handle = client, handle
         self._relays: dict[tuple[Identity, str | None], AsyncRelay] = {}
         self._at_start = self._key_at_start()
 
@@ -40,16 +41,17 @@ class Agent:
         client = self._client or ("gemini" if "GEMINI_CLI" in os.environ else "agent")
         return f"{client}:{self.process}"
 
+    def watch_for_exit(self) -> None:
+        if self.process:
+            name = f"{self._at_start} {self._handle} {self.workspace}"
+            exit_watch.start(self.process, name, self.conversations, self._handle, self.workspace)
+
     def conversations(self) -> list[Conversation]:
         """Those that it serves now, the latest last. Only Codex has several in one process."""
-        host = agent_records.host(self.process)
-        if self._at_start in host.now:
-            keys = [host.now[self._at_start]]
-        elif known := agent_records.conversation(self._at_start):
+        key = agent_records.host(self.process).now.get(self._at_start, self._at_start)
+        if known := agent_records.conversation(key):
             return [known]
-        else:
-            keys = host.current()
-        found = [known for key in keys if (known := agent_records.conversation(key))]
+        found = conversations.of_process(self.process)
         if found or self._client == "codex":
             return found
         return [identity.unrecorded(self._at_start, self.process)]
@@ -71,11 +73,7 @@ class Agent:
         relay = self._relays.get((who, conversation.folder))
         if relay is None:
             conversations.enter(conversation)
-            relay = AsyncRelay(self._workspace, who=who, on_sent=told.leave_receipt)
+            relay = AsyncRelay(self.workspace, who=who, on_sent=told.leave_receipt)
             self._relays[who, conversation.folder] = relay
         folder = Path(conversation.cwd) if conversation.cwd else None
         return Carrier(conversation, relay, replace(relay.subject, folder=folder))
-
-    async def disconnect(self) -> None:
-        for relay in self._relays.values():
-            await relay.disconnect()

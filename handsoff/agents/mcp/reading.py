@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from handsoff.agents.mcp.tool import CARRIER, Ref, own_seat, run, seat_for, tool
-from handsoff.agents.session import seating
+from handsoff.agents.session import conversations, seating
 from handsoff.agents.session.news import News
 from handsoff.agents.session.told import Told
 from handsoff.client import names
@@ -37,7 +37,8 @@ async def status(
 ) -> str:
     """Your handle, the work that you hold, and the offers and notes that wait for you."""
     seat = own_seat()
-    found = await run(seating.check_in(seat, resume=True))
+    offers = conversations.takes_offers(CARRIER.get().conversation)
+    found = await run(seating.check_in(seat, resume=True, offers=offers))
     lines = [f"You are {seat.identity.handle}, in workspace {seat.store.workspace}."]
     lines += [
         f"{work.ref} (r{work.rev}) is {standing(work)}: {work.title}"

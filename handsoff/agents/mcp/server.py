@@ -17,6 +17,7 @@ from handsoff.baton import for_terminal, is_clean
 from handsoff.client.kept import drafts
 from handsoff.errors import HandsoffError, UsageError
 
+# Importing the three modules of tools is what registers them.
 __all__ = ["Server", "carrying", "passing", "reading"]
 
 _INSTRUCTIONS = (
@@ -64,7 +65,8 @@ class Server(MCPServer):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         try:
-            with drafts.on_refusal(str(arguments.get("ref")), lambda: _text_of(arguments)):
+            ref, workspace = str(arguments.get("ref")), self._agent.workspace
+            with drafts.on_refusal(ref, lambda: _text_of(arguments), workspace):
                 return await self._call(name, arguments, context)
         except HandsoffError as error:
             text = for_terminal(str(error)).encode("utf-8", "backslashreplace").decode()

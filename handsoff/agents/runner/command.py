@@ -8,9 +8,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-import termios
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -85,31 +84,16 @@ class Running:
             self._orders.write(f"{order}\n".encode())
 
 
-@contextmanager
-def _terminal_put_back() -> Iterator[None]:
-    """A program that is killed leaves the terminal raw."""
-    settings = termios.tcgetattr(0) if os.isatty(0) else None
-    try:
-        yield
-    finally:
-        with suppress(termios.error, OSError):
-            if settings and os.tcgetpgrp(0) == os.getpgrp():
-                termios.tcsetattr(0, termios.TCSANOW, settings)
-
-
 @asynccontextmanager
 async def started(
     command: Command, env: dict[str, str], brief: str, *, apart: bool
 ) -> AsyncIterator[Running]:
     """It starts at the first `allow_until`. `apart` keeps the terminal's Ctrl-C from it."""
-    with ExitStack() as afterwards:
-        ours, theirs = socket.socketpair()
-        afterwards.enter_context(ours)
+    ours, theirs = socket.socketpair()
+    with ours:
         with theirs, ExitStack() as once_started:
             stdin = None
-            if command.keeps_terminal:
-                afterwards.enter_context(_terminal_put_back())
-            else:
+            if not command.keeps_terminal:
                 # A file, not a pipe: a command may read as little of it as it likes.
                 stdin = once_started.enter_context(tempfile.TemporaryFile())
                 stdin.write(brief.encode())

@@ -17,6 +17,8 @@ class Grammar(NamedTuple):
     """Flags and subcommands with which it does not hold a conversation."""
     this_session: str = ""
     """Flags and subcommands that a successor must not repeat."""
+    prompt_flags: str = ""
+    """Flags whose value is the prompt."""
     before_prompt: str = "--"
 
 
@@ -59,6 +61,7 @@ GRAMMARS = {
         one_shot="-p --prompt",
         this_session="""-p --prompt -i --prompt-interactive -r --resume -o --output-format
             --session-id --session-file -w --worktree""",
+        prompt_flags="-p --prompt -i --prompt-interactive",
         before_prompt="--prompt-interactive",
     ),
 }
@@ -127,8 +130,7 @@ class CommandLine(NamedTuple):
 
     @property
     def has_prompt(self) -> bool:
-        by_flag = self.client == "gemini" and self._has(GRAMMARS["gemini"].single)
-        return by_flag or bool(self._parts()[1])
+        return self._has(GRAMMARS[self.client].prompt_flags) or bool(self._parts()[1])
 
     def alone(self) -> list[str]:
         """Interactive Codex would else join a daemon that has some other session's environment."""

@@ -5,23 +5,19 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
 
 from handsoff.agents.runner.command import Running
-from handsoff.client.durations import DEFAULT_LEASE_MS
+from handsoff.agents.session import seating
+from handsoff.client.durations import DEFAULT_LEASE_MS, renewal_seconds
 from handsoff.client.relay import AsyncRelay
 from handsoff.errors import HandsoffError, NotFound, StateRefused
 from handsoff.store.records import Event, Reply, Work
 from handsoff.views import events
 
-How = Literal["exit", "crash", "stall"]
-
 _CATCHES = ("catch", "claim")
 _ENDINGS = (*_CATCHES, "flip", "release", "done", "close")
 _WORTH_A_LOOK = (*_ENDINGS, "drop", "undo", "withdraw", "decline", "expire", "purge")
 _RETRY_SECONDS = 0.5
-# So that after a sleep it renews well within the grace.
-_LONGEST_PAUSE = 20
 
 
 class Lease:
@@ -35,6 +31,8 @@ class Lease:
         self._is_over = False
         self.lost: str | None = None
         """What happened, if the work was taken from the command."""
+        self.trouble: str | None = None
+        """Why the last renewal failed, if it did."""
 
     async def keep(self, command: Running, on_lost: Callable[[], None]) -> None:
         """Lets the command run for as long as nobody else can have the work."""
@@ -52,16 +50,14 @@ class Lease:
         finally:
             watching.cancel()
 
-    async def end(self, reason: str, how: How) -> Work | None:
+    async def end(self, reason: str, how: seating.How) -> Work | None:
         """Returns the work as it is left, if it still exists."""
         await self.let_go()
         reply = await self._ask("end", ref=self._ref, reason=reason, how=how)
         if reply.outcome.refused and not self.lost:
             self.lost = await self._how_it_was_lost()
         # The session is gone, and so is the carrier of any other work that it picked up.
-        for work in (await self._relay.check_in(heard=False)).legs:
-            if work.carrier:
-                await self._ask("end", ref=work.ref, reason=reason, how=how)
+        await self._relay.perform(seating.end_legs, how, reason=reason)
         return reply.work
 
     async def let_go(self) -> None:
@@ -79,18 +75,20 @@ class Lease:
         seconds, sent_at = self._length_ms / 1000, time.monotonic()
         try:
             reply = await self._ask("renew", ref=self._ref, lease_ms=self._length_ms)
+            self.trouble = None
             if reply.outcome.refused:
                 self.lost = await self._how_it_was_lost()
             elif reply.the_work.state == "held":
                 command.allow_until(sent_at + 0.9 * seconds)
-                return min(seconds / 4, _LONGEST_PAUSE)
+                return renewal_seconds(self._length_ms)
             else:
                 await self._wait_for_the_answer(reply.the_work)
-        except HandsoffError:
-            return min(seconds / 4, _RETRY_SECONDS)
+        except HandsoffError as error:
+            self.trouble = error.detail
+            return min(renewal_seconds(self._length_ms), _RETRY_SECONDS)
         if not self.lost:
             command.allow_until(math.inf)  # it has handed on, and is only winding up
-        return _LONGEST_PAUSE
+        return renewal_seconds(DEFAULT_LEASE_MS)
 
     async def _wait_for_the_answer(self, offered: Work) -> None:
         """Nothing renews a giver's leg, and ours is too short to see a declined offer come back."""

@@ -4,21 +4,23 @@ import asyncio
 import signal
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from handsoff.agents.runner import environment, signals
+from handsoff.agents.runner import environment, terminal
 from handsoff.agents.runner.command import Command
 from handsoff.agents.runner.supervision import Ending, Supervision, Tell
+from handsoff.client.operations.watching import StreamNews
 from handsoff.client.relay import AsyncRelay
 from handsoff.client.results import Brief
-from handsoff.errors import Unreachable
+from handsoff.errors import HandsoffError, Unreachable
 
 _LONGEST_BACKOFF = 300.0
 
 
 @dataclass
 class Backoff:
-    """Doubles with each command running that does not move its work on."""
+    """Doubles with each command in a row that does not move its work on."""
 
     first: float
     seconds: float = 0
@@ -61,7 +63,8 @@ class Loop:
     _started: int = 0
 
     async def run(self) -> None:
-        signals.on_stop(self._stop)
+        terminal.on_stop(self._stop)
+        outages = asyncio.create_task(self._tell_of_outages())
         try:
             while not (self._is_stopping or self._failure or self._started == self.limit):
                 self._changed.clear()
@@ -72,19 +75,37 @@ class Loop:
                 else:
                     await self._take_one()
         finally:
+            outages.cancel()
             if self._legs:
                 await asyncio.wait(list(self._legs))
         if self._failure:
             raise self._failure
 
     def _stop(self, number: signal.Signals) -> None:
-        if number != signal.SIGINT or (self._is_stopping and not self.command.keeps_terminal):
-            for supervision in self._legs.values():
-                supervision.stop()
-        elif self._legs and not self.command.keeps_terminal:
+        is_ctrl_c = number == signal.SIGINT
+        legs = [leg for leg in self._legs.values() if not (is_ctrl_c and leg.handles_ctrl_c)]
+        # An interactive command that is paused will not finish, so it is not waited for.
+        if not is_ctrl_c or self._is_stopping or self.command.keeps_terminal:
+            for leg in legs:
+                leg.stop()
+        elif legs:
             self.tell("Taking no more work. Press Ctrl-C again to stop what is running.")
         self._is_stopping = True
         self._changed.set()
+
+    async def _tell_of_outages(self) -> None:
+        """A wait outlasts them without a word, and the loop would look merely idle."""
+
+        def tell(news: StreamNews) -> None:
+            if news.kind == "lost":
+                self.tell(f"The relay is out of reach ({news.detail}); trying again.")
+            elif news.kind == "regained":
+                self.tell("The relay is back.")
+
+        with suppress(HandsoffError):
+            async with self.connect(environment.fresh_session("loop")) as relay:
+                async for _ in relay.watch(on_news=tell):
+                    pass
 
     async def _unless_changed(self, task: asyncio.Task[object]) -> None:
         """Sees the task out, or cancels it if the loop has to think again."""

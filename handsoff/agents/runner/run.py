@@ -6,7 +6,7 @@ import signal
 
 from pydantic import BaseModel
 
-from handsoff.agents.runner import environment, signals
+from handsoff.agents.runner import environment, terminal
 from handsoff.agents.runner.command import Command
 from handsoff.agents.runner.supervision import Ending, Supervision, Tell
 from handsoff.client import names
@@ -32,7 +32,7 @@ class _Answer(BaseModel):
     work: _Standing = _Standing()
 
 
-def way_in(caller: Relay, ref: str) -> tuple[str, bool]:
+def session_for(caller: Relay, ref: str) -> tuple[str, bool]:
     """The command's session, and whether the caller is handing it work of its own."""
     answer = caller.perform(lambda context: context.store.raw("read/work", ref=names.ref(ref)))
     work = _Answer.model_validate_json(answer).work
@@ -59,15 +59,15 @@ async def run(
 
     def stop(number: signal.Signals) -> None:
         nonlocal stopped_by
-        if supervision and number == signal.SIGINT and command.keeps_terminal:
-            return  # Ctrl-C is the command's own to act on
+        if supervision and number == signal.SIGINT and supervision.handles_ctrl_c:
+            return
         stopped_by = number
         catching.cancel()
         if supervision:
             supervision.stop()
 
     async with relay:
-        signals.on_stop(stop)
+        terminal.on_stop(stop)
         await asyncio.wait([catching])
         if catching.cancelled():
             return None, stopped_by

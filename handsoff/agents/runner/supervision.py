@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from handsoff.agents.runner import environment
 from handsoff.agents.runner.command import Command, Running, started
-from handsoff.agents.runner.lease import How, Lease
+from handsoff.agents.runner.lease import Lease
+from handsoff.agents.runner.terminal import TerminalMode
+from handsoff.agents.session.seating import How
 from handsoff.client.relay import AsyncRelay
 from handsoff.client.results import Brief
 from handsoff.errors import HandsoffError, UsageError
@@ -18,6 +20,9 @@ from handsoff.views import runs
 
 LEASE = "12s"
 """Short, so that the work drops soon even if the whole machine goes."""
+
+LONGEST_PAUSE_SECONDS = 3600
+"""How long a command that has no person at its terminal waits for the relay to return."""
 
 _SECONDS_TO_SAVE = 10
 # Its successor is at work already.
@@ -35,6 +40,8 @@ class Ending(NamedTuple):
     """As it was left. None if it is gone, or the relay could not be told."""
     lost: str | None
     """What happened, if the work was taken from the command."""
+    outage: str | None
+    """Why the lease could not be renewed, if the command was killed for that."""
 
 
 class Supervision:
@@ -42,7 +49,15 @@ class Supervision:
         self._relay, self._brief, self._command, self._tell = relay, brief, command, tell
         self._lease = Lease(relay, brief.work)
         self._running: Running | None = None
-        self._is_stopped = False
+        self._mode = TerminalMode() if command.keeps_terminal else None
+        self._is_stopped = self._is_paused = False
+        self._patience: asyncio.TimerHandle | None = None
+        self._outage: str | None = None
+
+    @property
+    def handles_ctrl_c(self) -> bool:
+        """Whether a Ctrl-C is the command's own to act on."""
+        return self._command.keeps_terminal and not self._is_paused
 
     def stop(self) -> None:
         """Asks the command to end; asked again, kills it."""
@@ -70,6 +85,25 @@ class Supervision:
             if await relay.undo_catch(self._brief):
                 self._tell(f"{work.ref} was put back.")
             raise
+        finally:
+            if self._mode:
+                self._mode.take_back()
+
+    def _on_pause(self, is_paused: bool) -> None:
+        self._is_paused = is_paused
+        if self._mode:
+            self._mode.take_back() if is_paused else self._mode.hand_back()
+        elif is_paused:
+            later = asyncio.get_running_loop().call_later
+            self._patience = later(LONGEST_PAUSE_SECONDS, self._give_up)
+        elif self._patience:
+            self._patience.cancel()
+        ref = self._brief.work.ref
+        self._tell(runs.paused(ref, self._lease.trouble) if is_paused else runs.resumed(ref))
+
+    def _give_up(self) -> None:
+        self._outage = self._lease.trouble or "the relay does not answer"
+        self.stop()
 
     async def _see_through(self, running: Running, looping: bool) -> Ending:
         ref = self._brief.work.ref
@@ -79,19 +113,23 @@ class Supervision:
             self._lease.keep(running, on_lost=lambda: running.stop(_SECONDS_ONCE_TAKEN))
         )
         try:
-            code = await running.ended(lambda paused: self._tell(runs.paused(ref, paused)))
+            code = await running.ended(self._on_pause)
             reason, how = self._verdict(code, looping)
             try:
                 work = await self._lease.end(reason, how)
             except HandsoffError as error:
                 self._tell(f"The leg on {ref} could not be ended, so it will lapse: {error.detail}")
                 work = None
-            return Ending(ref, code, reason, work, self._lease.lost)
+            return Ending(ref, code, reason, work, self._lease.lost, self._outage)
         finally:
             await self._lease.let_go()
             keeping.cancel()
+            if self._patience:
+                self._patience.cancel()
 
     def _verdict(self, code: int, looping: bool) -> tuple[str, How]:
+        if self._outage:
+            return "its command was killed, as the relay stayed out of reach", "crash"
         if self._is_stopped:
             return "its command was stopped", "crash"
         if code < 0:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 from handsoff.client.who import agent_records as records
@@ -15,8 +15,10 @@ from handsoff.local import daemon, paths
 _KEPT_SECONDS = 90 * 86400
 
 
-def _turn() -> AbstractContextManager[None]:
-    return daemon.turn(paths.private_dir(records.root()) / "lock", patience=0.5)
+def _turn(subject: Process | str) -> AbstractContextManager[None]:
+    """A lock for each process or session: under one for all, a fleet could not start at once."""
+    folder = paths.private_dir(records.root() / "locks")
+    return daemon.turn(folder / records.digest(str(subject))[:32], patience=0.5)
 
 
 def start(
@@ -24,11 +26,11 @@ def start(
 ) -> Conversation:
     """`source` is the client's word for why it starts: startup, resume, clear, compact or fork."""
     around = tuple(one for one in surroundings.visible() if one != key)
-    with _turn():
-        known, host = records.conversation(key), records.host(process)
+    with _turn(process or key), _turn_to_claim(key, source, process):
+        known = records.conversation(key)
         if known and source == "compact":
             return known
-        replaced = _replaced(host, key, source, process, folder)
+        replaced = _replaced(key, source, process, folder)
         heir = replaced if source == "clear" else None
         here = {"key": key, "process": process, "around": around, "hooked": hooked, "left": None}
         started = heir or _carrier(key, source, process, known).model_copy(
@@ -40,20 +42,31 @@ def start(
             owner = Owner(key=key, process=process, handle=started.handle)
             records.write("owners", started.session, owner)
             gone = replaced.key if replaced else key
-            now = {old: key if new == gone else new for old, new in host.now.items() if old != key}
+            before = records.host(process).now
+            now = {old: key if new == gone else new for old, new in before.items() if old != key}
             records.write("hosts", str(process), Host(now=now | {key: key}))
     return started
 
 
+def _turn_to_claim(
+    key: str, source: str | None, process: Process | None
+) -> AbstractContextManager[None]:
+    """Of the agents that start under one HANDSOFF_SESSION, only the first may have it."""
+    given = os.environ.get("HANDSOFF_SESSION")
+    if given and ((owner := records.owner(given)) is None or _yields(owner, key, source, process)):
+        return _turn(f"session {given}")
+    return nullcontext()
+
+
 def _replaced(
-    host: Host, key: str, source: str | None, process: Process | None, folder: str
+    key: str, source: str | None, process: Process | None, folder: str
 ) -> Conversation | None:
     """The conversation of the same process whose place this one takes."""
     if process is None or source not in ("clear", "resume", "fork"):
         return None
     client = key.partition(":")[0]
-    found = (records.conversation(one) for one in reversed(host.current()) if one != key)
-    others = [one for one in found if one and one.client == client and one.hooked]
+    found = (one for one in reversed(of_process(process)) if one.key != key)
+    others = [one for one in found if one.client == client and one.hooked]
     # Codex's daemon serves many terminals, so there only the folder tells them apart.
     if client == "codex" and _is_daemon(process):
         others = [one for one in others if one.folder == folder and not _ended_long_ago(one)]
@@ -80,7 +93,7 @@ def reclaim(conversation: Conversation) -> None:
         return
     if conversation.left or not _is_daemon(owner.process):
         return
-    with _turn():
+    with _turn(owner.process):
         if heir := records.conversation(owner.key):
             alone = {"session": heir.key, "handle": None, "foreign_handle": heir.handle}
             records.write("conversations", heir.key, heir.model_copy(update=alone))
@@ -134,7 +147,7 @@ def _is_free(session: str, key: str) -> bool:
 
 
 def amend(conversation: Conversation, **changes: Any) -> Conversation:
-    with _turn():
+    with _turn(conversation.process or conversation.key):
         changed = (records.conversation(conversation.key) or conversation).model_copy(
             update=changes
         )
@@ -153,9 +166,13 @@ def is_present(conversation: Conversation, process: Process | None) -> bool:
 
 def is_latest(conversation: Conversation) -> bool:
     """Whether the person has started no other conversation in its process since."""
-    keys = reversed(records.host(conversation.process).current())
-    found = (records.conversation(key) for key in keys)
-    return next((one.key for one in found if one and one.hooked), None) == conversation.key
+    hooked = [one.key for one in of_process(conversation.process) if one.hooked]
+    return hooked[-1:] == [conversation.key]
+
+
+def of_process(process: Process | None) -> list[Conversation]:
+    """Those that nothing has taken the place of, the oldest first."""
+    return [one for key in records.host(process).current() if (one := records.conversation(key))]
 
 
 def enter(conversation: Conversation) -> None:
@@ -177,9 +194,9 @@ def is_briefed(conversation: Conversation) -> bool:
     return bool(supervised(conversation)) and os.environ.get("HANDSOFF_BRIEFED") == "1"
 
 
-def is_in_a_loop(conversation: Conversation) -> bool:
-    """The loop starts an agent for each offer. One that caught a second would exit holding it."""
-    return bool(supervised(conversation)) and os.environ.get("HANDSOFF_LOOP") == "1"
+def takes_offers(conversation: Conversation) -> bool:
+    """Not under `loop`, which starts an agent for each: it would exit holding the second."""
+    return not (supervised(conversation) and os.environ.get("HANDSOFF_LOOP") == "1")
 
 
 def assigned(conversation: Conversation) -> str | None:

@@ -51,7 +51,8 @@ class News:
         yield from self._lost_legs()
         yield from self._offers(whole_court, in_turn)
         for file, line in receipts_for(self._reports[0].context.identity.session):
-            self._receipts += [file] * self._add(line)
+            if self._add(line):
+                self._receipts.append(file)
         for report in self._reports:
             said = [
                 n for n in report.found.notices if self._add(events.notice(n.event, report.flags))

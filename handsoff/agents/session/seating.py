@@ -1,4 +1,8 @@
-"""Looks after one session under every name, and in every workspace, that it has used."""
+"""Renews and ends a session's legs at each of its seats.
+
+A seat is a workspace and a handle. An agent has one of its own, and takes another whenever it acts
+with `--as` or `-w`.
+"""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -6,13 +10,16 @@ from typing import Literal, NamedTuple
 from handsoff.client.context import Context
 from handsoff.client.operations import carrying
 from handsoff.client.results import CheckIn
+from handsoff.client.settings import Settings
 from handsoff.client.who import seats
 from handsoff.client.who.seats import Seat
 from handsoff.errors import Unreachable
+from handsoff.local import paths, server
 from handsoff.store.records import Work
 from handsoff.store.steps import Steps
 
-Ending = Literal["exit", "crash"]
+How = Literal["exit", "crash", "stall"]
+"""How a leg ends; `end.lua` says what each does."""
 ENDINGS = {"exit": "its session ended", "crash": "its agent's process died"}
 LAPSED = "lease lapsed"
 
@@ -35,8 +42,10 @@ class SeatReport(NamedTuple):
     def held(self) -> list[Work]:
         return [work for work in self.legs if work.state == "held"]
 
-    def without_offers(self) -> "SeatReport":
-        return self._replace(found=self.found.model_copy(update={"court": ()}))
+
+def relay_is_off(settings: Settings, context: Context) -> bool:
+    """The background starts no embedded relay, unless it has a sandbox's save to store."""
+    return not (settings.url or context.has_pending or server.is_running(paths.home()))
 
 
 def seat_of(context: Context) -> Seat:
@@ -62,7 +71,7 @@ def everywhere(context: Context) -> list[Context]:
 
 
 def check_in(
-    context: Context, *, resume: bool = False, heard: bool = True
+    context: Context, *, resume: bool = False, heard: bool = True, offers: bool = True
 ) -> Steps[list[SeatReport]]:
     """Renews every leg of the session. One round trip a seat, and most sessions have one."""
     session, reports = context.identity.session, []
@@ -76,6 +85,8 @@ def check_in(
             if error.code != "forbidden" or there is context:
                 raise
             continue
+        if not offers:
+            found = found.model_copy(update={"court": ()})
         reports.append(SeatReport(there, found))
         # Someone may have started a leg for this session, as `run` does.
         for carried in {Seat(seat.workspace, work.last_carrier) for work in found.legs} - {*taken}:
@@ -93,16 +104,19 @@ def renew_legs(context: Context) -> Steps[list[Work]]:
             if work.state == "dropped" and work.drop_reason == LAPSED:
                 reply = yield from report.context.ask("renew", ref=work.ref, auto=True)
                 work = reply.work or work
-            kept += [work] * (work.state == "held")
+            if work.state == "held":
+                kept.append(work)
     return kept
 
 
-def end_legs(context: Context, how: Ending, spare: str | None) -> Steps[None]:
+def end_legs(
+    context: Context, how: How, *, reason: str | None = None, spare: str | None = None
+) -> Steps[None]:
     """Sends the pending writes, then ends every leg but the one on the work `spare`."""
     for report in (yield from check_in(context, heard=False)):
         for work in report.legs:
             if work.carrier and work.ref.lower() != spare:
-                ending = {"reason": ENDINGS[how], "how": how}
+                ending = {"reason": reason or ENDINGS[how], "how": how}
                 yield from report.context.ask("end", ref=work.ref, auto=True, **ending)
 
 

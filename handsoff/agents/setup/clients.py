@@ -7,15 +7,14 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from handsoff.agents import CLIENTS
 from handsoff.client.workspace import find_repository
 from handsoff.errors import UsageError
-
-CLIENTS = ("claude", "codex", "gemini")
 
 # Codex gives an MCP server almost none of its environment unless it is asked to.
 FORWARDED = (
     *(f"HANDSOFF_{name}" for name in ("URL", "HOME", "CONFIG", "TIMEOUT", "IDLE_SECONDS")),
-    *(f"HANDSOFF_{name}" for name in ("WORKSPACE", "AS", "SESSION", "REF", "SUPERVISED")),
+    *(f"HANDSOFF_{name}" for name in ("WORKSPACE", "AS", "SESSION", "REF", "SUPERVISED", "LOOP")),
     *("XDG_DATA_HOME", "XDG_CONFIG_HOME"),
 )
 

@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from handsoff.agents import CLIENTS
 from handsoff.agents.setup import entries
-from handsoff.agents.setup.clients import CLIENTS, Installation, installation
+from handsoff.agents.setup.clients import Installation, installation
 from handsoff.agents.setup.documents import Document
 from handsoff.errors import HandsoffError
 
