@@ -1,5 +1,7 @@
 """The worker drops on time, with nobody else about to do it."""
 
+import json
+
 from handsoff.store import keys
 from tests.support.batons import baton
 from tests.support.servers import running_worker
@@ -9,7 +11,7 @@ from tests.support.waiting import until
 def stored_acts(server, ref, workspace="default"):
     """What is written, as against what a read would settle in passing."""
     history = server.client.lrange(keys.key(workspace, "history", ref.lower()), 0, -1)
-    return [event.split(b'"act":"')[1].split(b'"')[0].decode() for event in history]
+    return [json.loads(event)["act"] for event in history]
 
 
 def test_a_lapsed_lease_is_dropped(server, worker, relay):
