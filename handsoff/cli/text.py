@@ -35,9 +35,15 @@ def lint(call: Call, file: File) -> None:
 def import_(call: Call, file: File) -> None:
     """Turn a free-form handoff note into a baton. The mapping goes to standard error."""
     from handsoff.baton.importer import MAX_NOTE_BYTES, import_note
+    from handsoff.client.kept import drafts
 
     note = inputs.read(file, MAX_NOTE_BYTES)
     imported = import_note(note.data, None if note.unsaved else file)
+    if note.unsaved and not imported.is_whole:
+        # No file of the user's holds what was left over, so the baton refers to a draft that does.
+        draft = drafts.keep("import", note.unsaved)
+        imported = import_note(note.data, str(draft))
+        imported.report.append(f"The whole note is kept in {draft}")
     text = imported.baton.to_markdown()
     facts = {"markdown": text, "baton": imported.baton, "report": imported.report}
     call.answer(text.removesuffix("\n"), facts)

@@ -1,5 +1,7 @@
 """Importing free-form handoff notes."""
 
+from pathlib import Path
+
 import pytest
 
 from handsoff.baton import Baton
@@ -188,3 +190,78 @@ def test_a_secret_is_refused_even_where_it_would_be_left_over():
 def test_unreadable_input_is_refused(text, error):
     with pytest.raises(error):
         import_note(text, None)
+
+
+@pytest.mark.parametrize(
+    ("heading", "section"),
+    [
+        ("Completed TODOs", "true_now"),
+        ("Resolved questions", "true_now"),
+        ("已完成的待办", "true_now"),
+        ("Things not to do next", "traps"),
+        ("Not verified", "traps"),
+        ("未検証", "traps"),
+        ("Points d'attention", "traps"),
+        ("유의사항", "traps"),
+        ("Was noch zu tun ist", "next_action"),
+        ("Qué sigue", "next_action"),
+        ("O que fazer agora", "next_action"),
+        ("还差什么", "next_action"),
+        ("これからやる作業", "next_action"),
+        ("해야 할 것", "next_action"),
+        ("Cómo probar", "evidence"),
+    ],
+)
+def test_a_heading_is_read_by_what_it_means(heading, section):
+    baton = imported(f"## Status\nHalf built.\n## Next\nShip it.\n## {heading}\nThe mailing.")
+    assert "The mailing." in getattr(baton, section)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "```markdown\n## Status\nHalf built.\n## Next steps\nShip it.\n```\n",
+        "    ## Status\n    Half built.\n    ## Next steps\n    Ship it.\n",
+        "*Status*\nHalf built.\n\n*Next steps*\nShip it.",
+        "<details>\n<summary>Next steps</summary>\n\nShip it.\n</details>\n\nHalf built.",
+        "## 02.03.2031\nHalf built.\n### Next\nShip it.\n## 27.02.2031\n### Next\nStart.",
+    ],
+)
+def test_a_note_is_read_however_it_was_copied(note):
+    baton = imported(note)
+    assert baton.next_action == "Ship it."
+    assert "Half built." in baton.true_now
+
+
+@pytest.mark.parametrize(
+    ("note", "section", "text"),
+    [
+        ("## Staging status\nDown.\n## Status\nUp.", "true_now", "**Staging status**\nDown."),
+        ("## Status\nUp.\n## Do not run migrations", "traps", "Do not run migrations"),
+        ("## Status\nUp.\n## Avoid\n### Rebasing main", "traps", "Avoid: Rebasing main"),
+        ("## Completed\n### Wire the form", "true_now", "Completed: Wire the form"),
+        ("## Fixes not yet applied\n### Tests\nNone.", "true_now", "Fixes not yet applied"),
+        ("Up.\n\nNext release: drop the flag.", "next_action", "Next release: drop the flag."),
+        ("## Next, after Friday\n### Ship\nAll.", "next_action", "Next, after Friday: Ship"),
+    ],
+)
+def test_a_heading_that_says_more_than_its_kind_is_kept(note, section, text):
+    assert text in getattr(imported(note), section)
+
+
+@pytest.mark.parametrize("heading", ["Next steps", "O que fazer agora", "Blockers", "Cómo probar"])
+def test_a_heading_that_only_names_its_kind_is_no_text(heading):
+    assert imported(f"## Status\nUp.\n## {heading}") == Baton(true_now="Up.")
+
+
+def test_a_piped_note_that_does_not_fit_is_kept_whole_and_referred_to(cli, home):
+    short = cli("import", "-", stdin="## Status\nUp.")
+    assert Baton.parse(short.out).references == ()
+    assert not (home / "drafts").exists()
+
+    note = "## Next\n" + "".join(f"- Export month {month}.\n" for month in range(200))
+    result = cli("import", "-", stdin=note)
+    [reference] = Baton.parse(result.out).references
+    assert reference.required
+    assert Path(reference.target).read_text() == note
+    assert reference.target in result.err

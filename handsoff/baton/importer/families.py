@@ -190,6 +190,12 @@ _RULES = (
     ),
 )
 _PATTERNS = [(family, re.compile(rf"\b(?:{words})"), lazy(cjk)) for family, words, cjk in _RULES]
+_FILLERS = re.findall(
+    r"\w+",
+    "what s where how to do up the and is was left things step steps action actions item items "
+    "task tasks work issue issues open known key immediate notes criteria when pasos passos étapes "
+    "schritte шаги 단계",
+)
 _NUMBERING = re.compile(r"^(?:\d+ )+")
 _ASIDE = re.compile(r"\(.*?\)|（.*?）")
 
@@ -228,8 +234,22 @@ def names_state(heading: str) -> bool:
     return named[0] in (STATE, DONE) and any(each.section == "Next action" for each in named)
 
 
+def is_plain(heading: str) -> bool:
+    """Whether a heading names a kind of text and no more, unlike `Staging status`."""
+    words = words_of(heading)
+    family = family_of(heading)
+    if family is None or re.search(r"\d", heading) or _width(words) > 6:
+        return False
+    named = [_first_rule(word) for word in words.split() if word not in _FILLERS]
+    return all(each and each.section == family.section for each in named)
+
+
 def is_short(heading: str) -> bool:
     """Short enough to be the name of a kind of text, and not a sentence with a keyword in it."""
     words = words_of(_ASIDE.sub(" ", heading[:200]))
-    wide = sum(character >= "\u2e80" for character in words)
-    return len(words.split()) <= 4 and wide <= 10
+    return len(words.split()) <= 4 and _width(words) <= 10
+
+
+def _width(words: str) -> int:
+    """How many characters are Chinese, Japanese or Korean."""
+    return sum(character >= "\u2e80" for character in words)

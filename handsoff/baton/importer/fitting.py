@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from handsoff.baton.importer.families import EVIDENCE, NEXT, OTHER, STATE, TRAPS, is_short
+from handsoff.baton.importer.families import EVIDENCE, NEXT, OTHER, STATE, is_plain
 from handsoff.baton.importer.outline import Block, Line, passages
 from handsoff.baton.markdown import SECTIONS, make_safe
 
@@ -88,14 +88,10 @@ def _heading(block: Block, is_first: bool) -> str:
     heading = block.heading
     if not block.shows_heading or heading.capitalize() in SECTIONS:
         return ""
-    says_little = is_short(heading) and not re.search(r"\d|(?i:block)", heading)
-    if is_first and says_little and not block.inherited and block.family in (STATE, NEXT, EVIDENCE):
+    names_the_section = block.family in (STATE, NEXT, EVIDENCE) and not block.inherited
+    if is_first and names_the_section and is_plain(heading):
         return ""
-    parent = block.parent
-    if parent and parent.is_empty and parent.level > 1 and parent.heading and block.inherited:
-        plain = parent.family in (NEXT, TRAPS) and is_short(parent.heading)
-        heading = heading if plain else f"{parent.heading[:80]}: {heading}"
-    return heading[:200]
+    return block.full_heading[:200]
 
 
 def _shorten(text: str, room: int, *, gently: bool) -> str:

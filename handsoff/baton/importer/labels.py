@@ -12,6 +12,7 @@ from handsoff.baton.importer.families import (
     REMAINING,
     Family,
     family_of,
+    is_plain,
     is_short,
 )
 from handsoff.baton.importer.outline import FRONT_MATTER, Block, Line
@@ -45,7 +46,9 @@ def split_at_labels(block: Block) -> list[Block]:
             piece.shows_heading = False
             if block.family is OTHER and block.heading:
                 piece.heading, piece.shows_heading = block.heading, True  # says what it is about
-            if family is DONE_WHEN or (family is NEXT and not label["item"]):
+            if family is DONE_WHEN or (
+                family is NEXT and not label["item"] and is_plain(_label_name(label))
+            ):
                 piece.lines[0] = Line(piece.number, label["rest"].strip())
             pieces.append(piece)
         else:

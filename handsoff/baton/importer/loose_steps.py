@@ -4,12 +4,7 @@ import re
 from collections.abc import Callable
 
 from handsoff.baton.importer import families
-from handsoff.baton.importer.families import (
-    DONE,
-    GUESSED,
-    HISTORY,
-    words_of,
-)
+from handsoff.baton.importer.families import DONE, GUESSED, HISTORY, words_of
 from handsoff.baton.importer.outline import Block, Line, passages
 from handsoff.baton.markdown import BULLET
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from pydantic import BaseModel, ConfigDict
 
 from handsoff.baton.checks import check_text
-from handsoff.baton.importer.families import GOAL, HISTORY, OTHER, family_of
+from handsoff.baton.importer.families import GOAL, HISTORY, OTHER, is_plain, is_short
 from handsoff.baton.importer.fitting import fit
 from handsoff.baton.importer.links import find_references
 from handsoff.baton.importer.outline import Block, Line, outline
@@ -32,6 +32,8 @@ class Imported(BaseModel):
     baton: Baton
     report: list[str]
     """Where each part of the note went, and what was left over, a line each."""
+    is_whole: bool = True
+    """False if anything was left over."""
 
 
 def import_note(text: str | bytes, source: str | None) -> Imported:
@@ -66,7 +68,8 @@ def import_note(text: str | bytes, source: str | None) -> Imported:
         references=(*_origin(source, outcomes), *references),
     )
     baton.check()
-    return Imported(baton=baton, report=[*_report(outcomes), *_gap(baton)])
+    is_whole = not any(left_over for _, _, left_over in outcomes)
+    return Imported(baton=baton, report=[*_report(outcomes), *_gap(baton)], is_whole=is_whole)
 
 
 def _as_it_is(text: str, source: str | None) -> Baton | None:
@@ -87,17 +90,27 @@ def _as_it_is(text: str, source: str | None) -> Baton | None:
 
 def _with_text(blocks: list[Block]) -> list[Block]:
     """The blocks that say something. A title or a step can be a heading with nothing under it."""
-    parents = {block.parent for block in blocks}
+    inherited_from = {block.parent for block in blocks if block.inherited}
     for block in blocks:
         block.shows_heading &= block.family.section != "Done when"
         if block.is_empty and block.heading and block.shows_heading:
             is_title = block.family is GOAL and block.level == 1
             if is_title and _PLAIN_TITLE.fullmatch(block.heading):
                 continue
-            tells = block.inherited or re.search(r"\d|: ", block.heading)
-            if is_title or (block not in parents and (tells or not family_of(block.heading))):
-                block.lines, block.shows_heading = [Line(block.number, block.heading)], False
+            # A heading that others inherit from is shown with theirs.
+            if is_title or (block not in inherited_from and _says_something(block)):
+                block.lines, block.shows_heading = [Line(block.number, block.full_heading)], False
     return [block for block in blocks if not block.is_empty]
+
+
+def _says_something(block: Block) -> bool:
+    """Whether a heading is text itself, as `Do not run migrations` is and `Blockers` is not."""
+    if block.inherited or re.search(r"\d|: ", block.heading):
+        return True
+    if block.family.section in ("True now", "Traps"):
+        return not is_plain(block.heading)
+    # An empty `O que fazer agora` must not pass for a step, nor `Cómo probar` for evidence.
+    return not is_short(block.heading)
 
 
 def _references(blocks: list[Block], room: int) -> tuple[list[Reference], list[Outcome]]:

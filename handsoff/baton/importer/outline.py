@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from handsoff.baton.fences import CODE, mask
-from handsoff.baton.importer.families import OTHER, Family, family_of
+from handsoff.baton.importer.families import NEXT, OTHER, Family, family_of, is_plain
 from handsoff.baton.markdown import BULLET
 
 _ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]+|(?<=##)(?=[^\W\d]))(.+)")
@@ -53,6 +53,15 @@ class Block:
     @property
     def is_empty(self) -> bool:
         return not any(line.text for line in self.lines)
+
+    @property
+    def full_heading(self) -> str:
+        """With the heading above it, if that has no text to be shown with: `Avoid: Rebasing`."""
+        above = self.parent
+        if not (self.inherited and above and above.heading and above.level > 1 and above.is_empty):
+            return self.heading
+        says_little = above.family is NEXT and is_plain(above.heading)
+        return self.heading if says_little else f"{above.heading[:80]}: {self.heading}"
 
 
 def outline(text: str) -> list[Block]:
