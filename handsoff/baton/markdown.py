@@ -118,7 +118,10 @@ def _misplaced(section: int, after: int, line: int) -> FormatRefused:
 
 def tidy(text: str) -> str:
     """The text without trailing spaces, or blank lines at either end."""
-    return "\n".join([line.rstrip(BLANK) for line in plain_newlines(text).split("\n")]).strip("\n")
+    text = plain_newlines(text)
+    if " \n" in text or "\t" in text or "\xa0" in text or text.endswith(" "):
+        text = "\n".join([line.rstrip(BLANK) for line in text.split("\n")])
+    return text.strip("\n")
 
 
 def make_safe(text: str) -> str:
@@ -126,11 +129,12 @@ def make_safe(text: str) -> str:
     if not text:
         return text
     text = tidy(text)
-    if "#" not in text and "~" not in text and "```" not in text:
+    if "#" not in text and "~" not in text and ("`" not in text or "```" not in text):
         return text
-    if closer := mask(text)[1]:
-        text += "\n" + closer
-    return _escape(_HEADING, text) if "#" in text else text
+    masked, closer = mask(text)
+    if closer:
+        return _escape(_HEADING, f"{text}\n{closer}")
+    return _escape(_HEADING, text) if _HEADING.search(masked) else text
 
 
 def _escape(lines: re.Pattern[str], text: str) -> str:

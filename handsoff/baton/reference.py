@@ -1,6 +1,7 @@
 """One line of a baton's References."""
 
 import re
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -73,6 +74,7 @@ def parse_references(text: str) -> list[dict[str, Any]]:
     return [_fields(" ".join(entry)) for entry in entries]
 
 
+@lru_cache(maxsize=64)  # a save reads each line twice: to parse it, then in `reads_back`
 def _fields(line: str) -> dict[str, Any]:
     head = _HEAD.match(line)
     if head is None or head.end() == len(line):

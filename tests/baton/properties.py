@@ -14,7 +14,20 @@ FRAGMENTS = [
     *("- ", "* ", "work: ", "[required] ", " -- ", " — ", "--", " (check: ", ")", "<", ">", "|"),
     *("\n## Status\n", "\n## Next\n", "\n## Files\n", "\n## Acceptance\n", "\n===\n", "---\n"),
     *("<next>", "</next>", "Next: ", "- [ ] ", "a/b.py", "2031-01-02", "Session 2", ". ", ":"),
-    *("password", "KEY=", "://", "@", '"', "user:", "assistant:", "word " * 150),
+    *(
+        "password",
+        "KEY=",
+        "://",
+        "@",
+        '"',
+        "user:",
+        "assistant:",
+        " -p",
+        "echo ",
+        ";Pwd=",
+        "PAT",
+        "word " * 150,
+    ),
 ]
 
 

@@ -1,163 +1,10 @@
-"""What the content checks refuse and let through. Every secret here is made up at run time."""
-
-import base64
-import random
-import string
+"""What the content checks let through, and how they refuse."""
 
 import pytest
 
-from handsoff.baton import Baton, Parts, Reference, check_text, for_terminal, is_clean
+from handsoff.baton import Baton, Parts, Reference, check_text, for_terminal
 from handsoff.errors import ContentRefused, FormatRefused, SizeRefused
-
-BASE62 = string.ascii_letters + string.digits
-
-
-def made_up(length, alphabet=BASE62, seed=1):
-    return "".join(random.Random(seed).choices(alphabet, k=length))
-
-
-def rule_for(text):
-    try:
-        check_text("note", text, 100_000)
-    except ContentRefused as error:
-        assert not is_clean(text)
-        return error.rule
-    assert is_clean(text)
-    return None
-
-
-def encoded(text):
-    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
-
-
-TOKENS = [
-    ("cloud-key", "AK" + "IA" + made_up(16, string.ascii_uppercase + "234567")),
-    ("cloud-key", "AI" + "za" + made_up(35)),
-    ("cloud-key", "ya" + "29." + made_up(80)),
-    ("github-token", "gh" + "p_" + made_up(36)),
-    ("github-token", "github" + "_pat_" + made_up(22) + "_" + made_up(59)),
-    ("slack-token", "xo" + "xb-" + made_up(12, string.digits) + "-" + made_up(24)),
-    ("stripe-key", "sk" + "_live_" + made_up(24)),
-    ("stripe-key", "wh" + "sec_" + made_up(32)),
-    ("model-key", "sk" + "-ant-api03-" + made_up(90)),
-    ("model-key", "sk" + "-ant-" + made_up(40)),
-    ("model-key", "sk" + "-proj-" + made_up(60)),
-    ("model-key", "sk" + "-" + made_up(48)),
-    ("model-key", "hf" + "_" + made_up(34)),
-    ("jwt", ".".join([encoded('{"alg":"HS256"}'), encoded('{"sub":"7"}'), made_up(43)])),
-    ("service-token", "gl" + "pat-" + made_up(20)),
-    ("service-token", "np" + "m_" + made_up(36)),
-    ("service-token", "S" + "G." + made_up(22) + "." + made_up(43)),
-    ("private-key", encoded("-----BEGIN " + "PRIVATE KEY-----\n" + made_up(40))),
-    ("private-key", encoded("-----BEGIN " + "RSA PRIVATE KEY-----\n" + made_up(40))),
-    ("private-key", encoded("-----BEGIN " + "EC PRIVATE KEY-----\n" + made_up(40))),
-    ("private-key", encoded("-----BEGIN " + "OPENSSH PRIVATE KEY-----\n" + made_up(40))),
-]
-
-
-@pytest.mark.parametrize("place", ["%s", "Use `%s`.", '{"a":"x\\n%s"}', "密钥是%s。", "_%s_"])
-@pytest.mark.parametrize(("kind", "token"), TOKENS, ids=[kind for kind, _ in TOKENS])
-def test_tokens_are_known_by_their_shape(kind, token, place):
-    assert rule_for(place % token) == f"secret-{kind}"
-
-
-ASSIGNMENTS = [
-    "DB_PASSWORD=%s",
-    "export API_TOKEN='%s'",
-    "PGPASSWORD=%s psql -h db",
-    "DB_PASS=%s",
-    "MYSQL_PWD=%s",
-    "SECRET_KEY_BASE=%s",
-    "MAPS_KEY=%s",
-    "DB_PW=\xa0%s",
-    "**Token:**\n\n```\n%s\n```",
-    "REDIS_PASS=%s",
-    "WEBSITE_TOKEN_UAT=%s",
-    "Password=%s;User=${DB_USER}",
-    "API_KEY_PROD=%s",
-    "aws_secret_access_key = %s",
-    '{"user":"app","password":"%s","port":5432}',
-    '{\\"client_secret\\": \\"%s\\"}',
-    "{'apiKey': '%s'}",
-    "  password: %s # rotate",
-    "password: |\n  %s",
-    "- name: DB_PASSWORD\n  value: %s",
-    '{"name": "API_TOKEN", "value": "%s"}',
-    'const accessToken = "%s";',
-    'password: str = "%s"',
-    'token := "%s"',
-    "'password' => '%s',",
-    'os.environ["API_KEY"] = "%s"',
-    'setenv("API_KEY", "%s")',
-    '$env:API_KEY = "%s"',
-    "ENV API_TOKEN %s",
-    "<password>%s</password>",
-    '<add key="ApiKey" value="%s" />',
-    "deploy --token %s --force",
-    "deploy --api-key=%s",
-    "X-API-Key: %s",
-    "https://example.org/feed?access_token=%s&page=2",
-    "Server=db;User Id=app;Password=%s;Encrypt=true",
-    "//registry.example.org/:_authToken=%s",
-    "**Password:** %s",
-    "- **API key**: `%s`",
-    "Password: **%s**",
-    "| DB_PASSWORD | `%s` |",
-    "| **Token** | %s |",
-    "| Host | Password |\n|---|---|\n| db | %s |",
-    "The password is %s.",
-    "The API key for staging is `%s`",
-    "Password (staging): %s",
-    "CREATE ROLE app PASSWORD '%s';",
-    "密码：%s",
-    "Пароль: %s",
-    "- secret: %s -- for the export",
-]
-
-
-@pytest.mark.parametrize("spelling", ASSIGNMENTS)
-def test_a_value_given_to_a_secret_name_is_refused(spelling):
-    for seed in range(10):
-        for value in (made_up(24, seed=seed), made_up(32, "0123456789abcdef", seed)):
-            assert rule_for(spelling % value) == "secret-assignment", value
-
-
-@pytest.mark.parametrize(
-    "value", ["hunter" + "2", "Winter" + "2031!", "p@ss" + "w0rd#x", "plum-otter-" + "lantern-9"]
-)
-@pytest.mark.parametrize(
-    "spelling", ["password: %s", "DB_PASSWORD=%s", "--password %s", "the password is %s"]
-)
-def test_passwords_that_people_make_up_are_refused(spelling, value):
-    assert rule_for(spelling % value) == "secret-assignment"
-
-
-@pytest.mark.parametrize(
-    ("rule", "spelling"),
-    [
-        ("url", "postgres://app:%s@db.internal:5432/billing"),
-        ("url", "redis://:%s@cache"),
-        ("url", "amqp://app:a/%s@queue"),
-        ("url", "git clone https://%s@github.com/team/app"),
-        ("url", "https://hooks.slack" + ".com/services/T01/B02/%s"),
-        ("url", "https://files.example.org/a.zip?sv=1&sig=%s"),
-        ("header", "curl -H 'Authorization: Bearer %s'"),
-        ("header", '"Authorization": "Basic %s"'),
-        ("header", "authorization: %s"),
-        ("header", "send Bearer %s"),
-        ("header", "Cookie: theme=dark; sessionid=%s"),
-        ("command", "mysql -u app -p%s billing"),
-        ("command", "curl -s \\\n  -u app:%s https://example.org"),
-        ("command", "redis-cli -h cache -a %s ping"),
-        ("command", "sshpass -p '%s' ssh build"),
-        ("command", "CREATE USER app IDENTIFIED BY '%s';"),
-        ("private-key", "-----BEGIN " + "OPENSSH PRIVATE KEY-----\n%s"),
-        ("private-key", '"-----BEGIN ' + 'PRIVATE KEY-----\\n%s"'),
-    ],
-)
-def test_secrets_are_known_by_where_they_stand(rule, spelling):
-    assert rule_for(spelling % made_up(24)) == f"secret-{rule}"
-
+from tests.baton.support import made_up, rule_for
 
 INNOCENT = """\
 lib/payments/reconcile/nightly_settlement_batch_runner
@@ -219,6 +66,37 @@ nextPageToken: Cg8xMjM0NTY3ODkwYWJjZGVm
 | API_TOKEN | required |
 | password | varchar(255) |
 The password is hashed with bcrypt; the token is valid for 3600 seconds.
+user:password@tcp(host:3306)/db or app:${DB_PASSWORD}@tcp(db)/shop or root:@tcp(db)/shop
+fmt.Sprintf("%s:%s@tcp(%s)/%s", user, word, host, name)
+mailto:qa2031@example.org npm:lodash4@4.17.21 git@github.com:team/app.git
+node:20-alpine@sha256:0d4be1f7a3c95e2860b7d41c9fa03e5b78c2d610
+--member=serviceAccount:deploy2031@billing.iam.example.org
+host=db user=app password=$PGPASSWORD; host=db user=app password=secret
+connect(host=host, user=user, password=hashed)
+Server=db;User Id=sa;Password={DbPassword};
+db:5432:billing:app:$PW and src/a.py:120:14:error:E501
+GITHUB_PAT=$GH_TOKEN; the PAT expires on 2031-02-01. PAT: read:packages
+NAME_PAT = r"[A-Za-z0-9]+x[0-9A-F]+"
+compat: ES2020AndLater2
+gh secret set DEPLOY --body "$KEY"; gh secret set REGION --body eu-west-1
+gh variable set BUILD --body 0d4be1f7a3c95e2860b7d41c9fa03e5b
+kubectl create secret generic db --from-literal=username=billing --from-file=word.txt
+Run docker login then mkdir -p build2031.
+docker run --name mongo -p 27017:27017 mongo; docker run --name mysql -p3306:3306 mysql
+Set up the machine to login with password auth.
+Moved the password to `bitwarden`.
+The password for staging is kept under: billing-db-2031
+Rows are identified by 'name' in the export.
+DB_PASSWORD: configured
+The password is `required`.
+token: 'my-auth-token-here'
+Roles: admin / editor2031
+It refuses lines from both user: and assistant: labels.
+Counts: user: 12, assistant: 14
+const colours = {user: "blue", assistant: "green"}
+The format is "User: <text> Assistant: <text>".
+For the user: keep it short. For the assistant: keep the log.
+Me: review the plan. Codex: fix the tests.
 User wants: a weekly digest
 The user sees the assistant answer twice.
 > Start with the failing test.
@@ -237,6 +115,7 @@ def test_innocent_text_passes(line):
         INNOCENT,
         'User: "make it faster"\n- AI: provider=local',
         "User: deploy\nModel: small",
+        "user: 1\nmodel: small\nuser: 2\nmodel: large",
         "Reset the password:\n\n```sh\n./reset2.sh\n```",
         "DB_PASSWORD=\nRETRY_LIMIT=5\nAPI_TOKEN=\nS3_REGION=eu-west-1",
         "http://localhost:$PORT/@vite/client and http://[::1]:80/@me",
@@ -252,31 +131,25 @@ def test_innocent_lines_pass_together(text):
 
 
 @pytest.mark.parametrize(
-    ("kind", "text"),
+    "text",
     [
-        ("roles", "user: fix it\nassistant: done"),
-        ("roles", "Human: fix it\n\nAssistant: done"),
-        ("roles", "**User:** fix it\n**Assistant**: done"),
-        ("roles", "> - USER: fix it\n> - ASSISTANT: done"),
-        ("roles", "## User\nfix it\n## Assistant\ndone"),
-        ("roles", "[user] fix it\n[assistant] done"),
-        ("roles", "<user>fix it</user>\n<assistant>done</assistant>"),
-        ("roles", "[2031-01-02T10:00:01Z] user: fix it\n[10:01 AM] assistant: done"),
-        ("roles", "👤 User: fix it\n🤖 Claude: done"),
-        ("roles", "You said:\nfix it\nChatGPT said:\ndone"),
-        ("roles", "Human: fix it\nAI: done"),
-        ("roles", "**User**\nfix it\n**Cursor**\ndone"),
-        ("roles", "user\nfix it\ncodex\ndone\nuser\nagain\ncodex\ndone"),
-        ("roles", "用户：修一下\n助手：好了"),
-        ("messages", '[{"role":"user","content":"a"},{"role":"assistant","content":"b"}]'),
-        ("messages", '{"type":"user","message":"a"}\n{"type":"assistant","message":"b"}'),
-        ("messages", "<|im_start|>user\na<|im_end|>\n<|im_start|>assistant\nb"),
-        ("screen", "> fix it\n\n⏺ Looking at the test."),
-        ("screen", "● Bash(make test)\n  ⎿  12 passed"),
+        "Login: email / password",
+        "Login: OAuth2 / OpenID2031",
+        "Ask qa@example.org / buildbot2031",
+        "Releases: Spring2031 / Autumn2031",
+        "Second pass: Sprint2031",
+        "Password: SHA-256+salt, min8chars",
+        "| password | varchar255 |",
+        "DB_PASSWORD=from-1password API_KEY=tu_clave_aqui SECRET=generate-with-openssl",
+        "キャッシュキー: 0d4be1f7a3c95e2860b7d41c9fa03e5b",
+        "トークン: 128000",
+        'echo "$PASSWORD" | sudo -S true',
+        "- 用户：确认方案\n- Claude：写测试",
+        "Settings › Billing\n\n• invoices",
     ],
 )
-def test_transcripts_are_refused(kind, text):
-    assert rule_for(text) == f"transcript-{kind}"
+def test_text_that_only_resembles_a_login_or_a_chat_passes(text):
+    assert rule_for(text) is None
 
 
 @pytest.mark.parametrize(

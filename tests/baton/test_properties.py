@@ -66,7 +66,11 @@ def seconds_for(text):
 
 # At this size, work that grows with the square of the input takes minutes.
 @pytest.mark.parametrize(
-    "unit", ["```a\n", "\nDone when:", "password=", "eyJ-", "://a:", "<a>\n", " ", "|token|", "a/"]
+    "unit",
+    [
+        *("```a\n", "\nDone when:", "password=", "eyJ-", "://a:", "<a>\n", " ", "|token|", "a/"),
+        *("a:b@", "mysql -a ", ". user: a ai:"),
+    ],
 )
 def test_the_largest_input_does_not_hang(unit):
     assert seconds_for("## Next action\n" + unit * (MAX_INPUT_BYTES // len(unit) - 20)) < 20

@@ -1,5 +1,7 @@
 """Characters that act on a terminal, or hide text from a person, instead of showing."""
 
+import re
+
 from handsoff.baton.patterns import lazy
 
 _CONTROL = r"\x00-\x08\x0b-\x1f\x7f-\x9f"
@@ -8,16 +10,17 @@ _TAGS = r"\U000e0000-\U000e007f"
 _SUSPECT = lazy(rf"[{_CONTROL}{_BIDI}{_TAGS}\ud800-\udfff]")
 # The flags of England, Scotland and Wales are the only honest use of the invisible tag letters.
 _FLAG = lazy(r"\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f")
-# UTF-8 lead bytes of everything in _SUSPECT beyond ASCII, bar the bidi codes.
+# In UTF-8, everything in _SUSPECT starts with one of these bytes, bar the bidi codes.
 _SUSPECT_BYTES = bytes([*range(9), *range(11, 32), 0x7F, 0xC2, 0xED, 0xF3])
 _SUSPECT_AS_ZERO = bytes(byte not in _SUSPECT_BYTES for byte in range(256))
-_BIDI_CHARACTERS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_BIDI_BYTES = re.compile(rb"\xe2(?:\x80[\xaa-\xae]|\x81[\xa6-\xa9])")
 
 
 def _may_hold_controls(text: str) -> bool:
-    if 0 in text.encode(errors="surrogatepass").translate(_SUSPECT_AS_ZERO):
+    data = text.encode(errors="surrogatepass")
+    if 0 in data.translate(_SUSPECT_AS_ZERO):
         return True
-    return not text.isascii() and any(map(text.__contains__, _BIDI_CHARACTERS))
+    return 0xE2 in data and _BIDI_BYTES.search(data) is not None
 
 
 def _without_flags(text: str) -> str:
@@ -29,7 +32,7 @@ def find_control(text: str) -> tuple[str, int] | None:
         return None
     for match in _SUSPECT().finditer(_without_flags(text)):
         character, offset = match[0], match.start()
-        if character in _BIDI_CHARACTERS:
+        if "\u202a" <= character <= "\u2069":
             return "bidi-override", offset
         if character > "\uffff":
             return "invisible-text", offset

@@ -23,7 +23,28 @@ _PERSON_TURN = lazy(
     _LEAD + r"(?P<role>user|human|you|me|usu[a?]rio|utilisateur|benutzer)" + _LABEL_END
 )
 _LIST_ITEM = lazy(r"\s*(?:[-*+|]|\d+[.)]) ")
+_ONE_WORD = lazy(r""" (?:[\w./:-]++(?<!\.)|["'][^\n]*["'],)(?![^\n])""")
 
+# Both turns on one line. What is said must start as speech does, so that a sentence about the
+# labels, a format string and a pair of settings all pass.
+_SPEECH = r"""[ *]{0,3}+["']?(?!(?:and|or|vs|to|then|str|string)\b)[a-z][^\n]"""
+_MAYBE_MODEL_IN_LINE = re.compile(
+    r":(?<=[teix*]:)(?:(?<=assistant:)|(?<=assistant\*\*:)|(?<=\bai:)|(?<=claude:)|(?<=gpt:)"
+    r"|(?<=codex:)|(?<=gemini:))"
+)
+_TURNS_IN_LINE = lazy(
+    r"""(?m)(?:^[ >*]{0,6}+|^- (?=user: [^\n]{1,500}assistant:)|\\n|[.:] ["'*]{0,2}+|["(])"""
+    rf"(?:user|human|me)\*{{0,2}}:{_SPEECH}{{1,500}}?(?:(?<![,;(]) \*{{0,2}}|\\n)(?<!the )"
+    # `Me: review it. Codex: fix it.` shares out jobs, so an agent's name needs more of a chat.
+    r"(?:assistant|ai|chatgpt"
+    r"""|(?<=[?"] )(?:claude|codex|gemini)|(?:claude|codex|gemini)(?=: (?:i|sure|ok|yes)\b))"""
+    rf"\*{{0,2}}:{_SPEECH}"
+)
+_MARKED_TURNS_IN_LINE = lazy(
+    rf"[\[<](?:user|human)[\]>]{_SPEECH}{{1,500}}?[\[<]assistant[\]>]{_SPEECH}"
+)
+
+_MAYBE_ASSISTANT_RECORD = re.compile(r"""assistant(?:(?<=[:=<>\["'].{9})|(?<=[:=] .{9}))""")
 _ROLE_FIELD = r"""(?:role|type|speaker|sender|from)\\?["']? ?[:=] ?\\?["']?"""
 _CHAT_MARK = r"<\|(?:im_start|start_header_id|start)\|>"
 _PERSON_RECORD = lazy(rf"(?:{_ROLE_FIELD}|{_CHAT_MARK})(?:user|human)\b")
@@ -31,14 +52,13 @@ _MODEL_RECORD = lazy(rf"(?:{_ROLE_FIELD}|{_CHAT_MARK})assistant\b|\"role\": ?\"m
 _MESSAGE_BODY = lazy(rf"""(?:content|text|parts|message)\\?["']? ?[:=]|{_CHAT_MARK}""")
 
 _TRANSLATED_PEOPLE = ("用户", "用戶", "ユーザー", "사용자", "Пользователь")
-_TRANSLATED_TURN = r"(?m)^[ \t>*#-]{{0,8}}+(?:{})\*{{0,2}} ?[:：]"
-_TRANSLATED_PERSON = lazy(_TRANSLATED_TURN.format("|".join(_TRANSLATED_PEOPLE)))
+_TRANSLATED_MODELS = "助手|アシスタント|어시스턴트|Ассистент"
+_LINE_START, _COLON = r"(?m:^)[ \t>*#-]{0,8}+", r"\*{0,2} ?[:：]"
+_TRANSLATED_PERSON = lazy(f"{_LINE_START}(?:{'|'.join(_TRANSLATED_PEOPLE)}){_COLON}")
 # As in English, a model's name in a list item shares out a job.
 _TRANSLATED_MODEL = lazy(
-    _TRANSLATED_TURN.format(
-        "助手|アシスタント|어시스턴트|Ассистент"
-        r"|(?<![-*] )(?<![-*] \*\*)(?:Assistant|AI|Claude|ChatGPT|Codex|Gemini)"
-    )
+    rf"(?:(?:{_LINE_START}|[ 。？！])(?:{_TRANSLATED_MODELS})|{_LINE_START}"
+    rf"(?<![-*] )(?<![-*] \*\*)(?:Assistant|AI|Claude|ChatGPT|Codex|Gemini)){_COLON}"
 )
 _SCREEN_REPLY = lazy(r"(?m)^ {0,4}(?:⏺|● (?=\w+\())")
 _SCREEN_OTHER = lazy(r"(?m)^ {0,8}(?:[>❯] |⎿)")
@@ -50,7 +70,11 @@ def find_transcript(text: str, lowered: str) -> tuple[str, int] | None:
     offset = _labelled_turns("\n" + lowered)
     if offset is not None:
         return "transcript-roles", offset
-    if "assistant" in lowered or ('"' in text and '"role"' in text):
+    if _MAYBE_MODEL_IN_LINE.search(lowered) and (turns := _TURNS_IN_LINE().search(lowered)):
+        return "transcript-roles", turns.end() - 1
+    if _MAYBE_ASSISTANT_RECORD.search(lowered) or ('"' in text and '"role"' in text):
+        if turns := _MARKED_TURNS_IN_LINE().search(lowered):
+            return "transcript-roles", turns.start()
         offset = _both(_PERSON_RECORD(), _MODEL_RECORD(), lowered)
         if offset is not None and _MESSAGE_BODY().search(lowered):
             return "transcript-messages", offset
@@ -90,8 +114,14 @@ def _labelled_turns(lines: str) -> int | None:
             return asks[0].start()
         if not setting and "*" in turn["lead"] and asks and "*" in asks[0]["lead"]:
             return asks[0].start()
+    models = [turn for turn in models if not _is_a_setting(turn)]
     turns = sorted([(t.start(), "p") for t in people] + [(t.start(), "m") for t in models])
     return people[0].start() if "pmpm" in "".join(side for _, side in turns) else None
+
+
+def _is_a_setting(turn: re.Match[str]) -> bool:
+    """`model: small`, as a list of records repeats it."""
+    return turn["role"] == "model" and _ONE_WORD().match(turn.string, turn.end()) is not None
 
 
 def _is_listed(turn: re.Match[str]) -> bool:

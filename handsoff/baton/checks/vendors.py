@@ -6,9 +6,19 @@ import string
 from handsoff.baton.checks import values
 from handsoff.baton.patterns import lazy
 
+# A length here is the least that is taken for a token. Most real ones are longer.
 _SHAPES = {
     "cloud-key": (
         r"A(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
+        r"ABSK[A-Za-z0-9]{20}",
+        r"bedrock-api-key-[A-Za-z0-9]{24}",
+        r"cf(?:k|ut|at)_[A-Za-z0-9]{40}",
+        r"HRKU-[\w-]{30}",
+        r"nfp_\w{36}",
+        r"fm(?:2|1[ar])_[\w-]{20}",
+        r"sha256~[\w-]{43}",
+        r"[A-Za-z0-9]{14}\.atlasv1\.[\w-]{40}",
+        r"pul-[a-f0-9]{40}",
         r"AIza[\w-]{35}",
         r"ya29\.[\w.-]{20}",
         r"GOCSPX-[\w-]{20}",
@@ -16,15 +26,15 @@ _SHAPES = {
         r"[\w.~-]{3}\dQ~[\w.~-]{31}",
         r"hv[sb]\.[\w-]{24}",
     ),
-    "github-token": (r"gh[pousr]_[A-Za-z0-9]{30}", r"github_pat_\w{30}"),
-    "slack-token": (r"(?:xox[abeprs]|xapp)-\d[\w-]{14}", r"xox[abeprs]-[\w-]{20}"),
-    "stripe-key": (r"[sr]k_(?:live|test)_[A-Za-z0-9]{16}", r"whsec_[A-Za-z0-9]{24}"),
+    "github-token": (r"gh[pousr]_[A-Za-z0-9]{30}", r"ghs_\d{1,20}_eyJ\w{8}", r"github_pat_\w{30}"),
+    "slack-token": (r"(?:xox[abeoprs]|xapp)-\d[\w-]{14}", r"xox[abeprs]-[\w-]{20}"),
+    "stripe-key": (r"[sr]k_(?:live|test|prod)_[A-Za-z0-9]{16}", r"whsec_[A-Za-z0-9]{24}"),
     "model-key": (
         r"sk-(?:ant-[a-z]+\d\d|proj|svcacct|admin|or-v1)-[\w-]{20}",
         r"sk-[A-Za-z0-9]{20}",
         r"(?:hf|gsk|r8)_[A-Za-z0-9]{30}",
         r"(?:xai|pplx)-[A-Za-z0-9]{40}",
-        r"nvapi-[\w-]{60}",
+        r"nvapi-[\w-]{40}",
     ),
     "jwt": (r"eyJ[\w-]{8,400}+\.[\w-]{2,8000}+\.[\w-]{8}",),
     "private-key": (
@@ -32,22 +42,24 @@ _SHAPES = {
         r"LS0tLS1CRUdJTi[\w]{0,16}?(?:UFJJVkFU|BQUklWQVRF|IFBSSVZB)",
     ),
     "service-token": (
-        r"gl(?:pat|rt|dt|ptt)-[\w-]{20}",
+        r"gl(?:pat|rt|dt|ptt|cbt|ft|ffct|imt|agent|oas|soat)-[\w-]{20}",
         r"npm_[A-Za-z0-9]{36}",
         r"pypi-Ag[\w-]{40}",
-        r"dckr_pat_[\w-]{20}",
+        r"dckr_[po]at_[\w-]{20}",
+        r"rubygems_[a-f0-9]{48}",
+        r"pat[A-Za-z0-9]{14}\.[a-f0-9]{64}",
         r"SG\.[\w-]{16,32}\.[\w-]{20}",
         r"shp(?:at|ca|pa|ss)_[a-f0-9]{32}",
-        r"(?:lin_api|sbp|ntn|glsa|sntry[su])_[A-Za-z0-9]{30}",
+        r"(?:lin_api|sbp|ntn|glsa|glc|sntry[su])_[A-Za-z0-9]{30}",
         r"sb_secret_[\w-]{20}",
         r"dapi[a-f0-9]{32}",
         r"ATATT3[\w-]{30}",
         r"tskey-[a-z]+-[\w-]{20}",
         r"re_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}",
         r"tvly-(?:dev-|prod-)?[A-Za-z0-9]{30}",
-        r"(?:figd|pcsk|pscale_(?:pw|tkn))_[\w-]{40}",
+        r"(?:figd|pcsk|pscale_(?:pw|tkn|oauth))_[\w-]{32}",
         r"lsv2_(?:pt|sk)_[a-f0-9]{32}",
-        r"dp\.(?:st|pt|sa)\.(?:[\w-]{1,35}\.)?[A-Za-z0-9]{40}",
+        r"dp\.(?:[cps]t|sa|said|scim|audit)\.(?:[\w-]{1,35}\.)?[A-Za-z0-9]{40}",
         r"PMAK-[a-f0-9]{24}-[a-f0-9]{34}",
         r"ops_eyJ\w{40}",
         r"(?:bot)?\d{8,10}:AA[\w-]{33}",
@@ -89,4 +101,4 @@ def _is_real(token: re.Match[str]) -> bool:
     if token.lastindex == len(_RULES):  # a bare `sk-` also starts ordinary slugs
         return values.is_random(token[0])
     tail = token[0][-14:].lower()
-    return bool(tail.strip("x-_")) and "your" not in tail and "-here" not in tail
+    return bool(tail.strip("x-_")) and not any(map(tail.__contains__, ("your", "-here", "example")))
