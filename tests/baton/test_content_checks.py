@@ -86,6 +86,10 @@ docker run --name mongo -p 27017:27017 mongo; docker run --name mysql -p3306:330
 Set up the machine to login with password auth.
 Moved the password to `bitwarden`.
 The password for staging is kept under: billing-db-2031
+existingSecret: pg-credentials-v2
+admin:ViewLogs2 is the new scope
+password = Column(String(128), nullable=False)
+The --password argument is gone; docker run -u app -p 8080:80 web
 Rows are identified by 'name' in the export.
 DB_PASSWORD: configured
 The password is `required`.

@@ -25,15 +25,15 @@ _GIVEN = lazy(
           | (?<=["']),[ ]?(?=["'][^"'\n]{1,200}["']\))                        # two arguments
         )
       | (?P<stated>
-            (?: [ ]\[[^\]\n]{1,30}\] | [ ]API | [ ]\d
+            (?: [ ]\[[^\]\n]{1,30}\] | [ ]API | [ ]\d | [ ]I[ ]used?
               | [ ](?:for|of|on|in|to|от|для)
                 (?:[ ](?!(?:is|lives|stored|kept|under)\b)[\w.@`-]{1,30}){1,7}?
               | [,;.][ ](?i:the[ ])?new[ ](?:one|value) )?
             (?: [ ]\([^()\n]{1,30}\) )?
-            (?: \*{0,2}[ ]?[:=] | [ ](?:is|was)(?:[ ]now|[ ]set[ ]to)?:?(?=[ ])
+            (?: \*{0,2}[ ]?[:=] | [ ](?:is|was|est?|é|ist|lautet)(?:[ ]now|[ ]set[ ]to)?:?(?=[ ])
               | [ ](?:(?:set|changed|reset)[ ])?to(?=[ ]) | [是为は는은] )
         )
-      | (?P<dash> [ ](?:->|→|--?|[–—])(?=[ ]) )
+      | (?P<dash> [ ](?:->|→|--?|[–—])(?=[ ]) | [ ]\((?=\w{20,200}+\)) )
       | (?=[ \t])
     )
     (?:\*{1,2}(?=[ ]))? [ \t]*+ (?:\*\*(?!\*))?
@@ -63,8 +63,8 @@ def find_assignment(text: str, lowered: str) -> int | None:
 def _could_be_a_value(given: re.Match[str]) -> bool:
     value = given["quoted"] or given["bare"]
     is_prose = given["assigned"] is None and not given["quote"] and value.isalpha()
-    # The commonest by far, as in a reference: `secret: env:NAME`.
-    return len(value) >= (12 if is_prose else 6) and not value.startswith(("env:", "${"))
+    # `secret: env:NAME` is in many batons, so it is ruled out before the slower tests.
+    return len(value) >= (8 if is_prose else 6) and not value.startswith(("env:", "${"))
 
 
 class _Assignment:
@@ -114,7 +114,8 @@ class _Assignment:
             return True
         # `Pass:` is a password only as a label of its own, and not in `Second pass:`.
         after_word = self.before.removesuffix(" ")[-1:].isalpha()
-        return bool(self.sign) and not after_word and values.is_made_up(self.value)
+        is_label = (bool(self.sign) and not after_word) or self._follows_a_user()
+        return is_label and values.is_made_up(self.value)
 
     def _leaks_as_a_phrase(self) -> bool:
         if self.is_password and values.is_app_password(self.value):
@@ -125,7 +126,9 @@ class _Assignment:
 
     def _leaks_under_an_unsure_name(self) -> bool:
         stated = self.given["stated"] or ""
-        is_given = self.sign or stated.startswith(" API") or (self.word == "pat" and stated)
+        is_given = self.sign or stated.startswith(" API")
+        if self.word == "pat" or (self.word == "key" and not self.suffix):
+            is_given = is_given or bool(stated or self.given["dash"])
         # Under a name in lower case, such as `key`, hexadecimal is more often a hash or an id.
         is_telling = self.is_variable or self.word == "pat" or self._names_a_secret()
         is_telling = is_telling or values.has_both_cases(self.value)
@@ -146,7 +149,7 @@ class _Assignment:
         is_told = given["stated"] or is_quoted or self.prefix == "require" or self._follows_a_user()
         if is_told and values.is_password_like(value, 7):
             return True
-        if values.is_made_up(value) and (given["dash"] or not value.islower()):
+        if values.is_made_up(value):
             return True
         # SQL's `PASSWORD 'word'`, or a sentence that quotes the value.
         says_what_it_is = given["stated"] and given["stated"] != " to"
@@ -174,12 +177,16 @@ class _Assignment:
         return values.is_plain_password(value) and self._is_a_setting()
 
     def _is_a_setting(self) -> bool:
-        """A line of a file such as compose.yml or of a pasted login, where a word is the value."""
-        if not _ENDS_LINE().match(self.given.string, self.given.end()):
+        """Where a word is the value and no variable: a settings file, a pasted login, a flag."""
+        given = self.given
+        if self.is_flag:
+            return self._follows_a_user()
+        if given["bare"] != self.value or not _ENDS_LINE().match(given.string, given.end()):
             return False
-        if self.prefix and not self.prefix.islower():
-            return _STARTS_LINE().search(self.before.removesuffix(self.prefix)) is not None
-        return self.sign == ":" and self._follows_a_user()
+        if self.sign == ":" and self._follows_a_user():
+            return True
+        is_not_code = given["assigned"] == "=" or (self.prefix and not self.prefix.islower())
+        return bool(is_not_code and _STARTS_LINE().search(self.before.removesuffix(self.prefix)))
 
     def _follows_a_user(self) -> bool:
         return _USER_BEFORE().search(self.before) is not None

@@ -40,10 +40,12 @@ _TAKES_A_PASSWORD = _commands(
         "echo": rf" [^\s:]{{1,100}}+:{_VALUE} ?\| ?(?:sudo )?chpasswd",
     }
 )
-# These keep settings too, such as a region, so the value must look like a secret as well.
-_KEEPS_A_SECRET = _commands(
+# A setting, such as a region or a port, can stand here too, so the value must look like a secret.
+_MAY_TAKE_A_SECRET = _commands(
     {
         "secret set": rf"\b{_ARGUMENTS} (?:--body[ =]|-b ?|--value[ =]|<<< ?){_VALUE}",
+        "with-token": rf" <<< ?{_VALUE}",
+        " -u| -U": rf" \S{{1,100}}+ -[pP] {_VALUE}",
         "secretsmanager": rf"{_ARGUMENTS} --secret-string[ =]{_VALUE}",
         "put-parameter": rf"(?={_ARGUMENTS}SecureString){_ARGUMENTS} --value[ =]{_VALUE}",
         "user-secrets set|config set --secret": rf" \S{{1,100}}+ {_VALUE}",
@@ -58,7 +60,7 @@ _SQL_USER = lazy(r"\b(?:create user|alter user|grant)\b")
 
 # Every command above has one of these, so most lines need no closer look.
 _HINTS = (
-    re.compile(r"-(?<=[ \t]-)(?:[abpuwAPU]|[a-zA-Z]{1,3}b |-(?:user|value|secret))"),
+    re.compile(r"-(?<=[ \t]-)(?:[abpuwAPU]|[a-zA-Z]{1,3}b |-(?:user|value|secret|with))"),
     re.compile(r"cret(?:s? set | generic |/)"),
 )
 _PIPE = lazy(r"\|")
@@ -89,10 +91,10 @@ def _is_sql_password(text: str, clause: re.Match[str]) -> bool:
 def _leaks(line: str) -> bool:
     if any(values.is_meant(use[1]) for use in _uses(_TAKES_A_PASSWORD, line)):
         return True
-    kept = [(use[0], use[1]) for use in _uses(_KEEPS_A_SECRET, line)]
+    given = [(use[0], use[1]) for use in _uses(_MAY_TAKE_A_SECRET, line)]
     if use := _KEEPS_PAIRS().search(line):
-        kept += _PAIR().findall(line, use.end() - 1)
-    return any(_is_secret(name, value) for name, value in kept)
+        given += _PAIR().findall(line, use.end() - 1)
+    return any(_is_secret(name, value) for name, value in given)
 
 
 def _uses(commands: _Commands, line: str) -> list[re.Match[str]]:

@@ -48,6 +48,8 @@ def find_in_column(text: str, lowered: str) -> int | None:
     for table in _TABLE_RULE().finditer(lowered) if "|" in text else ():
         head = text[lowered.rfind("\n", 0, table.start()) + 1 : table.start()]
         columns = [names.in_english(x.partition("(")[0].strip(" `*\r")) for x in head.split("|")]
+        if "user" in columns or "username" in columns:
+            columns = ["password" if column in ("pass", "pw") else column for column in columns]
         if not any(column in _SECRET_COLUMNS for column in columns):
             continue
         offset = table.start(1) + 1

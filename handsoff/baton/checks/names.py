@@ -37,7 +37,8 @@ _KEYWORD = re.compile(
     # The word ends here, or a camelCase name goes on.
     r"(?:(?<=[a-z])(?![a-z])|(?![A-Za-z]))"
     # Most mentions are prose that runs on, and need no closer look.
-    r"(?!(?: --)? (?!(?:is|was|for|of|on|in|to|set|changed|reset|value) )[a-z]{1,11}[.,]?\s)"
+    r"(?!(?: --)? (?!(?:is|was|for|of|on|in|to|set|changed|reset|value|est?|ist|lautet) )"
+    r"[a-z]{1,11}[.,]?\s)"
     f"|{'|'.join(_TRANSLATED)}"
 )
 _ABOUT_A_SECRET = lazy(
@@ -47,7 +48,8 @@ _ABOUT_A_SECRET = lazy(
 _NOT_SECRET = lazy(
     r"(?<![a-z])(?:(?:cache|public|pub|publishable|idempotency|primary|partition|sort|foreign"
     r"|object|issue|project|dedupe?|lock|row|host|gpg|kms|routing|site)[ _.-]?key"
-    r"|(?:(?:next)?page|next|continuation|cursor|fencing|idempotency)[ _.-]?token)$"
+    r"|(?:(?:next)?page|next|continuation|cursor|fencing|idempotency)[ _.-]?token"
+    r"|(?:existing|pull|tls)[ _.-]?secret)$"
 )
 _SECRET_KEY = lazy(
     r"(?:api|access|secret|private|signing|encryption|master|auth|license|account|client|app"

@@ -34,7 +34,7 @@ _MAYBE_MODEL_IN_LINE = re.compile(
 )
 _TURNS_IN_LINE = lazy(
     r"""(?m)(?:^[ >*]{0,6}+|^- (?=user: [^\n]{1,500}assistant:)|\\n|[.:] ["'*]{0,2}+|["(])"""
-    rf"(?:user|human|me)\*{{0,2}}:{_SPEECH}{{1,500}}?(?:(?<![,;(]) \*{{0,2}}|\\n)(?<!the )"
+    rf"(?:user|human|me|you)\*{{0,2}}:{_SPEECH}{{1,500}}?(?:(?<![,;(]) \*{{0,2}}|\\n)(?<!the )"
     # `Me: review it. Codex: fix it.` shares out jobs, so an agent's name needs more of a chat.
     r"(?:assistant|ai|chatgpt"
     r"""|(?<=[?"] )(?:claude|codex|gemini)|(?:claude|codex|gemini)(?=: (?:i|sure|ok|yes)\b))"""
