@@ -90,6 +90,7 @@ existingSecret: pg-credentials-v2
 admin:ViewLogs2 is the new scope
 password = Column(String(128), nullable=False)
 The --password argument is gone; docker run -u app -p 8080:80 web
+password: !vault |
 Rows are identified by 'name' in the export.
 DB_PASSWORD: configured
 The password is `required`.

@@ -162,6 +162,8 @@ def test_secrets_are_known_by_where_they_stand(rule, spelling):
         "creds: admin:%s",
         "Grafana is on admin:%s",
         "user admin, password %s",
+        "BASIC_AUTH=ops:%s",
+        'source.setPassword("%s");',
         "user `admin`, pass `%s`",
         "| User | Pass |\n|--|--|\n| qa | %s |",
         "Das Passwort lautet %s",

@@ -23,6 +23,7 @@ _GIVEN = lazy(
                 (?=[^\s:=]++={0,2}\r?(?![^\n])) )?
           | >(?=[^<\n]{1,200}</)                                              # an XML element
           | (?<=["']),[ ]?(?=["'][^"'\n]{1,200}["']\))                        # two arguments
+          | (?<=[a-z]Password)\((?=["'][^"'\n]{1,200}["']\))                 # a setter
         )
       | (?P<stated>
             (?: [ ]\[[^\]\n]{1,30}\] | [ ]API | [ ]\d | [ ]I[ ]used?
@@ -99,7 +100,7 @@ class _Assignment:
 
     def _is_user_and_password(self) -> bool:
         """As in `creds: admin:...` and `user/pass: admin/...`."""
-        names_both = self.word.startswith("cred") or self.before.endswith("/")
+        names_both = self.word.startswith(("cred", "auth")) or self.before.endswith("/")
         pair = self.given["assigned"] and names_both and _AFTER_USER().match(self.value)
         return bool(pair and values.is_made_up(pair[1]))
 

@@ -13,6 +13,7 @@ _POINTER = lazy(
     | [\w/.-]+\.(?:json|ya?ml|env|txt|pem|key|pub|toml|md|p12|gpg|age|py|[jt]sx?|go|rs)(?::\d+)?$
     | [a-z][a-z0-9+-]*://                                           # a link or a store
     | (?i:env|file|vault|arn|op|ssm|aws|gcp|k8s|keychain|keyring|1password|sops|pass|sha256):
+    | !(?:vault|secret|include|Ref|Sub)$                            # a YAML tag
     | 1[Pp]assword/ | id_(?:rsa|ecdsa|ed25519) | L?[0-9]++[/-]L?[0-9]++[a-z]*$
     | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+                  # a call, a type
       (?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}
