@@ -178,3 +178,12 @@ def test_a_project_is_set_up_at_its_root(cli, git, scratch):
     (scratch / "src").mkdir()
     cli("setup", "claude", cwd=scratch / "src")
     assert (scratch / ".mcp.json").exists()
+
+
+def test_a_client_that_is_not_set_up_is_a_fault_only_while_none_is(cli, scratch, monkeypatch):
+    for name in ("claude", "codex"):
+        write(f"bin/{name}", "#!/bin/sh\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(scratch / "bin"), prepend=":")
+    assert [one.ok for one in inspect(scratch)] == [False, False]
+    cli("setup", "claude")
+    assert [one.ok for one in inspect(scratch)] == [True, True]

@@ -1,4 +1,5 @@
 """`handsoff hook CLIENT`: one command for every event of an agent's life.
 
-It runs at each tool call, so a warm process should import `handsoff.agents.hooks.entry`.
+`entry` finds out whose event it is, and gives it to `handlers`, `ending` or the `waker`. It runs at
+every tool call, so the warm process imports it beforehand.
 """

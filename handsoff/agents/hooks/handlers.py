@@ -37,7 +37,7 @@ class Hook:
             memory.write(compaction.follow(memory.read(), self._event, self._agent))
             if kind != "compaction":
                 self._tell(memory)
-        return conversations.forget_the_old() if kind == "start" else None
+        return None
 
     def _check_in(self) -> list[SeatReport]:
         if not self._relay.has_relay:

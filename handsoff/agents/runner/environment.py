@@ -26,6 +26,7 @@ def fresh_session(kind: str) -> str:
 
 
 def carrier(ref: str, handle: str, workspace: str, session: str) -> dict[str, str]:
+    """The variables that make a process this carrier."""
     return {
         "HANDSOFF_REF": ref,
         "HANDSOFF_AS": handle,

@@ -1,4 +1,8 @@
-"""Decides which carrier a conversation is when it starts, and records that for all to read."""
+"""Decides which carrier a conversation is when it starts, and records that for all to read.
+
+A conversation is what a client gives an id. A session outlasts it: at a clear, the new conversation
+is the heir of the old one, and becomes its session's owner.
+"""
 
 import os
 import shutil
@@ -107,6 +111,7 @@ def reclaim(conversation: Conversation) -> None:
 def _carrier(
     key: str, source: str | None, process: Process | None, known: Conversation | None
 ) -> Conversation:
+    """The session that it had before, else the HANDSOFF_SESSION if it may, else one of its own."""
     given = os.environ.get("HANDSOFF_SESSION") or None
     handle = os.environ.get("HANDSOFF_AS") or None
     if known and given in (None, known.given) and _is_free(known.session, key):
@@ -205,7 +210,7 @@ def assigned(conversation: Conversation) -> str | None:
 
 
 def forget_the_old() -> None:
-    """At most once a day."""
+    """Deletes the records that nothing has changed for 90 days. It looks once a day."""
     stamp, now = records.root() / "tidied", time.time()
     with suppress(OSError):
         if stamp.exists() and now - stamp.stat().st_mtime < 86400:

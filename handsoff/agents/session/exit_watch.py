@@ -10,8 +10,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from handsoff.agents.session import conversations, seating, told
 from handsoff.client import settings
 from handsoff.client.relay import Relay
@@ -34,6 +32,8 @@ def start(
     workspace: str | None,
 ) -> None:
     """Returns at once. An earlier watch of this process under the same `name` leaves."""
+    import psutil  # here, since every hook imports this module and few need it
+
     post = agent_records.root() / "watches" / agent_records.digest(f"{process} {name}")[:32]
     with suppress(OSError):
         paths.write_private(post, os.urandom(16))

@@ -76,7 +76,10 @@ def _claude(project: Path | None) -> Installation:
     hook = _hook("claude", timeout=_HOOK_SECONDS)
     waker = _hook("claude", "--wake", timeout=_WAKER_SECONDS) | {"asyncRewake": True}
     quick = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SessionEnd")
-    trust = ["Trust this folder, and approve its MCP server `handsoff`, when Claude Code asks."]
+    trust = [
+        "Trust this folder when Claude Code asks.",
+        'Answer "Use this MCP server" for `handsoff`, which keeps the leases. Its default is no.',
+    ]
     return Installation(
         "claude",
         project,

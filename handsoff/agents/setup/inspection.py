@@ -10,6 +10,8 @@ from handsoff.agents.setup.clients import Installation, installation
 from handsoff.agents.setup.documents import Document
 from handsoff.errors import HandsoffError
 
+_UNUSED = "on PATH, but not set up"
+
 
 class Finding(NamedTuple):
     client: str
@@ -62,9 +64,13 @@ def _finding(client: str, folder: Path) -> Finding | None:
         return min(findings, key=lambda finding: finding.ok)
     if not shutil.which(client):
         return None
-    return unreadable[0] if unreadable else _fault(project, "on PATH, but not set up")
+    return unreadable[0] if unreadable else _fault(project, _UNUSED)
 
 
 def inspect(folder: Path) -> list[Finding]:
     """One finding for each client that is set up or on PATH. Runs none of them."""
-    return [finding for client in CLIENTS if (finding := _finding(client, folder))]
+    findings = [finding for client in CLIENTS if (finding := _finding(client, folder))]
+    if not any(finding.ok for finding in findings):
+        return findings
+    # Whoever has set up one client may well have another that they do not use here.
+    return [one._replace(ok=True, fix="") if one.detail == _UNUSED else one for one in findings]
