@@ -78,7 +78,7 @@ class Call:
 
         with suppress(HandsoffError):  # The act is stored, and the notices keep.
             unread = [n for n in self.relay.notices() if n.event.ref == ref]
-            unread = [n for n in unread if n.event.act in ("note", "late_save")]
+            unread = [n for n in unread if n.event.act in ("note", "late_save", "refusal")]
             for notice in unread:
                 output.warn(events.notice(notice.event, self.flags))
             self.relay.acknowledge(n for n in unread if last_chance or n.event.act != "note")

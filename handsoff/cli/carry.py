@@ -60,7 +60,11 @@ def open_(
 
 
 @command("renew", "Carry", "renew BILL-52 --lease 2h")
-def renew(call: Call, ref: Ref, lease: Lease = None) -> None:
+def renew(
+    call: Call,
+    ref: Ref,
+    lease: Annotated[str | None, Option(metavar="D", help="A new length: 90s, 45m, 2h.")] = None,
+) -> None:
     """Renew your lease, for its own length or for a new one."""
     from handsoff.views import receipts
 

@@ -5,10 +5,12 @@ import re
 import select
 import stat
 import sys
+from contextlib import suppress
 from typing import NamedTuple
 
 from handsoff.baton import MAX_INPUT_BYTES, is_clean
 from handsoff.errors import UsageError
+from handsoff.local import caller
 
 _PEEK = 16_384
 _HEADING = rb"(?im)^(?:\xef\xbb\xbf)?#+ *(?:true now|next action)"
@@ -51,11 +53,29 @@ def read(path: str | None, limit: int = MAX_INPUT_BYTES) -> Input:
     return Input(data, None if on_disk or len(data) > limit else data)
 
 
+def _open_file(pid: int | str, descriptor: int) -> str | None:
+    with suppress(OSError):
+        return os.readlink(f"/proc/{pid}/fd/{descriptor}")
+    return None
+
+
+def _has_a_producer() -> bool:
+    """As in `a | handsoff`. A pipe that was only inherited may stay open and empty for ever."""
+    pipe, shell = _open_file("self", 0), caller.parent_pid()
+    with suppress(OSError), open(f"/proc/{shell}/task/{shell}/children") as siblings:
+        outputs = [_open_file(pid, 1) for pid in siblings.read().split()]
+        return pipe in outputs and pipe != _open_file(shell, 0)
+    return False
+
+
 def _waiting_input() -> bytes:
-    """The start of what is on standard input already. It is left there: it may be a loop's list."""
-    if sys.stdin is None or _is_the_brief() or not select.select([0], [], [], 0)[0]:
+    """The start of what is on standard input. It is left there: it may be a loop's list."""
+    if sys.stdin is None or _is_the_brief():
         return b""
     mode = os.fstat(0).st_mode
+    patience = None if stat.S_ISFIFO(mode) and _has_a_producer() else 0
+    if not select.select([0], [], [], patience)[0]:
+        return b""
     if stat.S_ISREG(mode):
         return os.pread(0, _PEEK, os.lseek(0, 0, os.SEEK_CUR))
     if not (stat.S_ISFIFO(mode) and sys.platform == "linux"):

@@ -18,7 +18,7 @@ def offer(
     to: Annotated[str, Option(metavar="H", help="The handle that should carry it next.")],
     file: BatonFile = None,
     expires: Annotated[
-        str | None, Option(metavar="D", help="Take it back if it is not caught in this time.")
+        str | None, Option(metavar="D", help="Withdraw the offer if it is not caught in this time.")
     ] = None,
 ) -> None:
     """Offer the work to a handle, and wake it."""
@@ -47,7 +47,7 @@ def decline(
     ref: Ref,
     reason: Annotated[str, Option(metavar="R", help="Why; the giver is told.")],
 ) -> None:
-    """Turn down an offer. It goes back to its giver."""
+    """Turn down an offer. It goes back to its giver, or drops if that leg is over."""
     from handsoff.views import receipts
 
     work = call.relay.decline(ref, reason)

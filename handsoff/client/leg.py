@@ -13,7 +13,7 @@ from handsoff.client.context import Context
 from handsoff.client.durations import Duration, renewal_seconds
 from handsoff.client.operations import carrying, finishing, passing, reading
 from handsoff.client.results import Brief, Closed, Passed, Saved
-from handsoff.errors import HandsoffError, StateRefused
+from handsoff.errors import HandsoffError, SavePending, StateRefused
 from handsoff.store.connection.drivers import AsyncDriver, Driver
 from handsoff.store.records import Phase, Work
 from handsoff.store.steps import Steps
@@ -43,7 +43,7 @@ class _Leg:
 
     @property
     def baton(self) -> Baton:
-        """The baton at `rev`."""
+        """The baton at `rev`, with whatever this leg has saved since."""
         return self.brief.baton if self._baton is None else self._baton
 
     def _follow(self, work: Work) -> Work:
@@ -53,18 +53,24 @@ class _Leg:
     def _parsed(self, act: str, baton: Baton | str | bytes) -> Steps[Baton]:
         return self._context.checked(act, self.ref, lambda: revisions.as_baton(baton))
 
+    def _take_in(self, change: Baton | Parts) -> None:
+        """A leg never conflicts with its own saves, so `baton` must have every one of them."""
+        self._baton = change.apply(self.baton) if isinstance(change, Parts) else change
+
     @operation
     def save(self, baton: Baton | Parts | str | bytes) -> Steps[Saved]:
         """Stores the next revision. Raises `Conflict` over one that this leg has not seen."""
-        if isinstance(baton, Parts):
-            saved = yield from carrying.save(self._context, self.ref, baton)
-            # Parts go on top of whatever is current. This leg has seen that only if it was its own.
-            if saved.rev == self.rev + 1:
-                self.rev, self._baton = saved.rev, baton.apply(self.baton)
-        else:
-            whole = yield from self._parsed("save", baton)
-            saved = yield from carrying.save(self._context, self.ref, whole, if_rev=self.rev)
-            self.rev, self._baton = saved.rev, whole
+        change = baton if isinstance(baton, Parts) else (yield from self._parsed("save", baton))
+        if_rev = None if isinstance(change, Parts) else self.rev
+        try:
+            saved = yield from carrying.save(self._context, self.ref, change, if_rev=if_rev)
+        except SavePending:
+            self._take_in(change)
+            raise
+        self._take_in(change)
+        # Parts go on top of whatever is current. This leg has seen that only if it was its own.
+        if if_rev is not None or saved.rev == self.rev + 1:
+            self.rev = saved.rev
         self._follow(saved.work)
         return saved
 
@@ -147,7 +153,7 @@ class _Leg:
 
     def _leave(self, error: BaseException | None) -> Steps[None]:
         """Ends the leg if it is still this one's, without recording a refusal if it is not."""
-        crashed = isinstance(error, Exception)
+        crashed = isinstance(error, Exception) or bool(isinstance(error, SystemExit) and error.code)
         reason = f"stopped by {type(error).__name__}" if error else "clean"
         try:
             how = "crash" if crashed else None

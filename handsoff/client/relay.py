@@ -10,7 +10,7 @@ from handsoff.client import settings
 from handsoff.client import workspace as workspaces
 from handsoff.client.binding import Awaited, Blocking, P, R, operation
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration
+from handsoff.client.durations import Duration, timeout_seconds
 from handsoff.client.kept.pending import Outbox, Sent
 from handsoff.client.leg import AsyncLeg, Leg
 from handsoff.client.operations import (
@@ -78,16 +78,16 @@ class _Relay(Generic[LegT]):
         *,
         session: str | None = None,
         url: str | None = None,
-        timeout: float | None = None,
-        patience: float | None = None,
-        folder: Path | None = None,
+        timeout: Duration | None = None,
+        patience: Duration | None = None,
+        folder: Path | str | None = None,
         snapshots: bool = True,
         on_sent: Callable[[Sent], None] = _log_sent,
         who: Identity | None = None,
     ) -> None:
         """Connects on the first call. What is not given comes from the environment, as in the CLI.
 
-        `timeout` is the seconds that a server may take to answer, and `patience` how long to keep
+        `timeout` is how long a server may take to answer, and `patience` how long to keep
         trying one that had been answering. `folder` stands in for the working folder. Without
         `snapshots`, a save does not record the repository's state. `on_sent` hears what became of
         each pending write. `who` is an identity that is resolved already.
@@ -95,9 +95,11 @@ class _Relay(Generic[LegT]):
         chosen = settings.load()
         self.identity = who or identity.resolve(chosen, handle, session, fresh=True)
         self.handle, self.session = self.identity.handle, self.identity.session
+        folder = Path(folder) if folder else None
         self.workspace = workspaces.resolve(workspace, folder).name
-        timeout = timeout or chosen.timeout
-        patience = _PATIENCE * timeout if patience is None else patience
+        timeout = timeout_seconds(timeout) or chosen.timeout
+        if (patience := timeout_seconds(patience)) is None:
+            patience = _PATIENCE * timeout
         link, make_client, outbox = self._reach(url or chosen.url, patience)
         self.server = link.where
         """The server's URL, without its password."""

@@ -47,6 +47,9 @@ class Work(Record):
     """Whom the last leg got the work from."""
     handover: str | None = None
     """The reason given when it did."""
+    message: str | None = None
+    """What the last flip or reopen said, until a newer baton is saved."""
+    message_by: str | None = None
     lease_ms: int
     lease_expires_at: datetime | None = None
     heard_at: datetime

@@ -53,7 +53,7 @@ REFUSALS = {
         errors.NotFound,
         "The pool has nothing to claim.",
         "no such work is ready in workspace {workspace}",
-        "wait for some with `handsoff wait --ready --catch{as}`",
+        "wait for some with `handsoff wait --ready --catch{labelled}{as}`",
         "nothing_to_catch",
     ),
     "choose": Refusal(
@@ -149,7 +149,8 @@ REFUSALS = {
         errors.Conflict,
         "{ref} is closed.",
         "{ref} is {standing}",
-        "open it again with `handsoff reopen {ref}{as}`",
+        "stop work on it; `handsoff log {ref}{as}` says who closed it and why, "
+        "and `handsoff reopen {ref}{as}` opens it again",
         "closed",
     ),
     "not_closed": Refusal(
@@ -223,6 +224,8 @@ def _about(work: Work, call: Mapping[str, object], flags: str) -> dict[str, obje
         if free
         else "stop work on it, or take it over with " + _TAKE
     )
+    if work.state == "ready" and work.blocked_by:
+        way_in = "it must wait for other work; " + _SHOW
     is_named_session = work.session == call.get("session") and not call.get("terminal")
     if is_named_session and work.carrier not in (None, handle):
         way_in = f"this session holds it under another handle; add --as {work.carrier}"
@@ -251,6 +254,7 @@ def error_for(
         **(_about(work, call, flags) if work else {}),
         "workspace": workspace,
         "as": flags,
+        "labelled": f" --label {call['label']}" if call.get("label") else "",
         "detail": outcome.detail,
         "count": outcome.count,
         "section": outcome.detail.partition(":")[0],

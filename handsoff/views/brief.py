@@ -57,9 +57,9 @@ def attention(brief: Brief, flags: str = "") -> list[str]:
     return [*lines, pending_writes()]
 
 
-def _handover(brief: Brief) -> list[str]:
-    work = brief.work
-    lines = [f"{work.ref}: {work.title}"]
+def handover(brief: Brief) -> list[str]:
+    """What its last carriers said of the work, beside the baton."""
+    work, lines = brief.work, []
     if work.handover:
         how = {
             "flip": f"{work.previous} says",
@@ -68,6 +68,10 @@ def _handover(brief: Brief) -> list[str]:
             "pool": "Released",
         }
         lines.append(f"{how.get(work.via, 'Reason')}: {work.handover}")
+    if work.message and work.message != work.handover:
+        lines.append(f"Since the last save, {work.message_by} said: {work.message}")
+    if work.blocked_by:
+        lines.append(f"Warning: it comes after {', '.join(work.blocked_by)}, not finished yet.")
     if work.phase:
         lines.append(f"Phase: {work.phase}")
     return lines
@@ -85,7 +89,8 @@ def text(brief: Brief, flags: str = "", folder: Path | None = None) -> str:
         [headline(brief)],
         ["Attention", *attention(brief, flags)],
         [
-            *_handover(brief),
+            f"{brief.work.ref}: {brief.work.title}",
+            *handover(brief),
             receipts.lease(brief.work),
             *drift_lines(drift.since(revision, folder)),
         ],

@@ -60,6 +60,8 @@ def notice(event: Event, flags: str = "") -> str:
     ref, by = event.ref, event.by
     why = f": {one_line(event.reason)}" if event.reason else ""
     yours = "It is yours again; carry on, or offer it to someone else."
+    if event.state == "dropped":
+        yours = f"It has dropped; to take it back, run `handsoff continue {ref}{flags}`."
     match event.act:
         case "note":
             return f"Note on {ref} from {by}: {one_line(event.text or '')}"
@@ -71,6 +73,8 @@ def notice(event: Event, flags: str = "") -> str:
             return f"The offer of {ref} to {event.to} was withdrawn. {yours}"
         case "undo":
             return f"{by} did not take over {ref} after all. It is as it was; carry on."
+        case "refusal":
+            return f"Your pending save of {ref} was refused. {event.code}: {event.detail}"
         case "late_save":
             read = f"handsoff baton {ref} --late {event.late}{flags}"
             return f"{by} saved {ref} without carrying it. Read that late save with `{read}`."

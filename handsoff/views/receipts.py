@@ -6,7 +6,7 @@ from handsoff.client.kept.pending import Sent
 from handsoff.client.results import Brief, Closed, Noted, Passed, Receiver, Saved
 from handsoff.store.records import Work
 from handsoff.store.refusals import standing
-from handsoff.views.events import FLAGS, one_line
+from handsoff.views.events import FLAGS, notice, one_line
 from handsoff.views.times import ago, stamp
 
 # A handle seen this lately is likely to be in the middle of a turn, and to look again soon.
@@ -66,7 +66,8 @@ def opened(brief: Brief) -> str:
 
 
 def reopened(brief: Brief) -> str:
-    return _placed(f"Reopened {brief.work.ref} at r{brief.rev}", brief)
+    notes = [notice(event) for event in brief.attention if event.act == "note"]
+    return "\n".join([_placed(f"Reopened {brief.work.ref} at r{brief.rev}", brief), *notes])
 
 
 def _flag(work: Work) -> list[str]:

@@ -28,6 +28,7 @@ def test_the_next_is_by_priority_then_age_and_by_label(relay, cli):
     cli("amend", "V", "--priority", "3", "--remove-label", "db")
     assert cli("claim", "--label", "db", "--json").json["ref"] == "Y"
     assert [planner.claim().ref for _ in range(4)] == ["X", "V", "Z", "W"]
+    assert "wait --ready --catch --label db`" in cli("claim", "--label", "db", code=3).err
 
 
 def test_work_waits_for_its_prerequisites_and_a_cancelled_one_is_shown(server, cli):
@@ -35,6 +36,7 @@ def test_work_waits_for_its_prerequisites_and_a_cancelled_one_is_shown(server, c
         cli("open", ref, "--title", "t")
     assert "enters the pool after A, B" in cli("open", "C", "--title", "t", "--after", "a,b").out
     assert "C comes after A, B" in cli("claim", "C", code=3).err
+    assert "handsoff continue" not in cli("renew", "C", code=3).err
     cli("close", "A", "--status", "merged")
     cli("close", "B", "--status", "cancelled")
     cli("claim", code=3)

@@ -102,6 +102,17 @@ def test_a_baton_piped_in_without_the_option_is_not_thrown_away(server, cli, scr
     assert "a part" in draft.read_text()
 
 
+def test_a_baton_from_a_slow_pipeline_is_waited_for_but_an_idle_pipe_is_not(server, cli, scratch):
+    (scratch / "b.md").write_text(baton())
+    subprocess.run("(sleep 2; cat b.md) | handsoff open A-1 --title t", shell=True, check=True)
+    assert cli("baton", "A-1").out == baton()
+    assert cli.start("open", "A-2", "--title", "t").wait(60) == 0
+    # The producer goes on only once the loop's body has run.
+    loop = "(echo A-3; cat go) | while read ref; do handsoff open $ref --title t; : >go; done"
+    os.mkfifo("go")
+    subprocess.run(["bash", "-O", "lastpipe", "-c", loop], check=True, timeout=60)
+
+
 def test_other_input_is_left_for_the_loop_that_it_belongs_to(server, cli):
     with piped("A-2\nA-3\n") as names:
         assert "at r0" in cli.finish(cli.start("open", "A-1", "--title", "t", stdin=names)).out

@@ -54,6 +54,7 @@ def test_closing_what_someone_else_holds_needs_take_and_tells_them(relay, cli):
     assert "add --take" in cli("close", "A-1", "--status", "cancelled", code=3).err
     cli("close", "A-1", "--status", "done", code=2)
     cli("close", "A-1", "--status", "cancelled", "--take", "--reason", "not needed")
+    assert "fix: stop work on it" in cli("renew", "A-1", session=builder.session, code=3).err
     told = cli("wait", "--as", "build", session=builder.session).out
     assert (
         told

@@ -156,6 +156,46 @@ def test_a_pending_write_is_checked_again_and_one_with_no_work_becomes_a_draft(s
     assert str(draft) in told
 
 
+@pytest.mark.parametrize("why", ["size_refused", "not_found", "conflict"])
+def test_the_author_hears_of_a_pending_write_that_was_refused_to_a_bystander(server, cli, why):
+    author = {"session": "author"}
+    cli("open", "A-1", "--title", "t", **author)
+    cli("save", "A-1", "--add-trap", "word " * 590, **author)
+    server.kill()
+    save = {
+        "size_refused": ("A-1", "--add-trap", "word " * 20),
+        "not_found": ("TYPO", "--next", "Go on."),
+        "conflict": ("A-1", "--next", "Go on.", "--if-rev", "0"),
+    }
+    cli("save", *save[why], code=6, **author)
+    server.start()
+    for bystander in [cli.start("status", session="other") for _ in range(3)]:
+        cli.finish(bystander)
+    (notice,) = cli("wait", "--timeout", "0", **author).lines
+    assert f"Your pending save of {save[why][0]} was refused. {why}" in notice
+    assert ("late save 1" if why == "conflict" else "handsoff pending") in notice
+    assert ("refusal" in cli("log", "A-1").out) == (why != "not_found")
+
+
+@pytest.mark.parametrize("first", [baton("pending"), Parts(true_now="pending")])
+def test_a_legs_baton_has_its_pending_writes_so_that_no_later_save_undoes_them(
+    server, relay, first
+):
+    leg = relay("build", patience=0.1).open("A-1", title="t", baton=baton())
+    server.kill()
+    with pytest.raises(SavePending):
+        leg.save(first)
+    server.start()
+    leg.save(Parts(next_action="Second."))
+    leg.save(leg.baton.model_copy(update={"evidence": "Third."}))
+    stored = relay().baton("A-1")
+    assert (stored.true_now, stored.next_action, stored.evidence) == (
+        "pending",
+        "Second.",
+        "Third.",
+    )
+
+
 def test_a_dead_carriers_pending_write_is_stored_but_does_not_revive_it(server, cli, advance):
     cli("open", "A-1", "--title", "t", "--as", "build", session="doomed")
     advance("31m")

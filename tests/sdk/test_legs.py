@@ -105,6 +105,17 @@ def test_an_exception_in_a_leg_is_a_crash_that_wakes_its_handle(relay):
     assert relay("build").catch_next(0).work.handover == "stopped by ZeroDivisionError"
 
 
+@pytest.mark.parametrize("status", [0, 1])
+def test_an_exit_in_a_leg_is_a_crash_unless_it_is_a_success(relay, status):
+    with pytest.raises(SystemExit), relay("build").open("A-1", title="t"):
+        raise SystemExit(status)
+    assert bool(relay("build").catch_next(0)) == bool(status)
+
+
+def test_a_relay_takes_a_folder_and_its_times_as_text(relay, scratch):
+    assert relay(folder=str(scratch), timeout="10s", patience="1s").status() == []
+
+
 def test_nothing_renews_a_leg_once_it_has_offered(relay):
     with relay("build").open("A-1", title="t", baton=baton()) as leg:
         deadline = leg.offer("review").work.lease_expires_at

@@ -63,6 +63,27 @@ def test_an_offer_outlives_its_givers_leg_and_then_drops_when_declined(relay, wa
     assert wake.result(WOKEN).work.drop_reason == "offer declined"
 
 
+@pytest.mark.parametrize("how", ["declined", "expired", "flip declined"])
+def test_an_offer_that_comes_back_after_its_leg_stays_dropped_and_its_giver_is_told(
+    relay, cli, advance, how
+):
+    builder = relay("build")
+    with builder.open("A-1", title="t", baton=baton()) as leg:
+        if how == "flip declined":
+            leg.flip("review", "yours")
+        else:
+            leg.offer("review", expires="40m" if how == "expired" else None)
+        advance("41m")
+        if how != "expired":
+            relay("review").decline("A-1", "no")
+        assert builder.check_in(resume=True).legs == ()
+        leg.keep()
+    work = builder.show("A-1")
+    assert (work.state, work.drop_reason) == ("dropped", f"offer {how.split()[-1]}")
+    told = cli("wait", "--as", "build", "--timeout", "0", session=builder.session).out
+    assert "It has dropped; to take it back, run `handsoff continue A-1 --as build`" in told
+
+
 @pytest.mark.parametrize("how", ["crash", None])
 def test_only_a_loss_wakes_the_carriers_handle_and_the_pool(relay, how):
     relay("planner").open("A-1", title="t", ready=True)

@@ -25,6 +25,7 @@ class Model:
     priority: int = 0
     lost: bool = False
     from_pool: bool = False
+    flipped: bool = False
     drops: int = 0
     releases: int = 0
     passes: list = field(default_factory=list)
@@ -75,14 +76,16 @@ class Model:
         self.deadline, self.resumable = None, False
 
     def start(self, who, now):
-        self.from_pool = self.from_pool or self.state == "ready"
+        by_flip = self.state == "offered" and self.flipped
+        self.from_pool = not by_flip and (self.from_pool or self.state == "ready")
         self.move("held")
         self.owner, self.deadline, self.resumable = who, now + LEASE, False
         self.legs += 1
         self.unflag("drops", "unwanted")
 
-    def pass_to(self, who, to, limit):
+    def pass_to(self, who, to, flipped):
         self.move("offered")
+        self.flipped, limit = flipped, 6 if flipped else 4
         self.giver, self.to, self.drops, self.releases = who, to, 0, 0
         self.unflag("drops")
         if self.passes[-1:] != [(to, who[0])]:

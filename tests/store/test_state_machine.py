@@ -139,7 +139,7 @@ class Relaying(RuleBasedStateMachine):
             who, work.why_not(who), "offer", ref, to=to, expires=f"{EXPIRY}m" if expires else None
         ):
             work.carry_on(self.now)
-            work.pass_to(who, to, limit=4)
+            work.pass_to(who, to, flipped=False)
             work.expires = self.now + EXPIRY if expires else None
 
     @rule(ref=refs, who=actors)
@@ -175,7 +175,7 @@ class Relaying(RuleBasedStateMachine):
         elif leg:
             from_pool = work.from_pool
             self.caught(leg, work, who)
-            work.from_pool = from_pool if forced else work.from_pool
+            work.from_pool = from_pool and work.from_pool if forced else work.from_pool
 
     def pool(self):
         return [
@@ -221,7 +221,7 @@ class Relaying(RuleBasedStateMachine):
             who, None if work.to == who[0] else work.why_not(who), "flip", ref, to, "yours"
         ):
             work.stop()
-            work.pass_to(who, to, limit=6)
+            work.pass_to(who, to, flipped=True)
 
     @rule(ref=refs, who=actors)
     def release(self, ref, who):

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from handsoff.baton import Parts
 from handsoff.client import names, revisions
 from handsoff.client.kept import drafts, spools
-from handsoff.errors import HandsoffError, StateRefused, Unreachable
+from handsoff.errors import HandsoffError, StateRefused, TextRefused, Unreachable
 from handsoff.local import paths
 from handsoff.store.place import Place
 from handsoff.store.records import Reply
@@ -52,6 +52,8 @@ class Sent(NamedTuple):
     rev: int | None
     refusal: HandsoffError | None
     caveat: str | None = None
+    author_told: bool = False
+    """Whether the relay has a notice of the refusal for the session that made the write."""
 
 
 def root() -> Path:
@@ -164,7 +166,7 @@ class Outbox:
 
 def _deliver(store: Store, write: PendingWrite) -> Steps[Sent]:
     try:
-        reply = yield from _save(store, write)
+        reply = yield from _save(_as_author(store, write), write)
     except Unreachable:
         raise
     except HandsoffError as refusal:
@@ -172,20 +174,25 @@ def _deliver(store: Store, write: PendingWrite) -> Steps[Sent]:
         destination = drafts.destination(write.server, write.workspace)
         if not is_stored and (draft := drafts.keep(write.ref, write.text, destination)):
             refusal.draft = str(draft)
-        return Sent(write, None, refusal)
+        told = yield from _report(store, write, refusal)
+        return Sent(write, None, refusal, author_told=told)
     return Sent(write, reply.outcome.rev, None, store.link.facts and store.link.facts.caveat)
 
 
-def _save(store: Store, write: PendingWrite) -> Steps[Reply]:
+def _as_author(store: Store, write: PendingWrite) -> Store:
     # All is checked again: the file has been lying where others can edit it.
-    ref, workspace = names.ref(write.ref), names.workspace(write.workspace)
+    workspace = names.workspace(write.workspace)
     caller = {field: write.caller.get(field) for field in ("terminal", "token", "writer")} | {
         "handle": names.handle(write.caller.get("handle") or ""),
         "session": names.session(write.caller.get("session") or ""),
     }
-    theirs = replace(store, workspace=workspace, caller=caller, flags=f" -w {workspace}")
+    return replace(store, workspace=workspace, caller=caller, flags=f" -w {workspace}")
+
+
+def _save(author: Store, write: PendingWrite) -> Steps[Reply]:
+    ref = names.ref(write.ref)
     reply, _ = yield from revisions.send(
-        theirs,
+        author,
         write.parts or revisions.prepare(write.text, write.place),
         write.place,
         ref=ref,
@@ -194,4 +201,22 @@ def _save(store: Store, write: PendingWrite) -> Steps[Reply]:
         written_at=write.written_at,
         pending=True,
     )
-    return theirs.accept(reply, {"ref": ref})
+    return author.accept(reply, {"ref": ref})
+
+
+def _report(store: Store, write: PendingWrite, refusal: HandsoffError) -> Steps[bool]:
+    """Its author believes that the save will be made. Returns whether it was left a notice."""
+    with suppress(HandsoffError):
+        author, request = _as_author(store, write), names.session(write.request)
+        kept = "; its text is a draft, which `handsoff pending` lists" * bool(refusal.draft)
+        ref, detail = names.ref(write.ref), refusal.detail + kept
+        facts = {"ref": ref, "act": "save", "code": refusal.code, "detail": detail}
+        # Request ids that follow from the write's, so that senders who race report it once.
+        if isinstance(refusal, TextRefused):
+            yield from author.ask(
+                "refusal", request=f"{request}-refused", rule=refusal.rule, **facts
+            )
+        if author.caller["session"] != store.caller["session"]:
+            yield from author.ask("tell_author", request=f"{request}-told", **facts)
+            return True
+    return False

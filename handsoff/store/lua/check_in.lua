@@ -6,12 +6,11 @@ local COURT_LISTED = 50
 local works = {}
 for _, id in ipairs(redis.call('ZRANGE', key.legs(call.session), 0, -1)) do
   local work = load(id)
-  -- After an offer, nothing renews the giver's lease for it.
-  local renews = work.state == 'held' or (call.resume and work.state == 'dropped')
+  local renews = (work.carrier or call.resume) and not was_passed_on(work)
   if renews then carry_on(work, call.heard) end
   -- Every hook checks in, and a planner's session may have hundreds of offers open.
   if renews or unpublished[work] then commit(work) end
-  works[#works + 1] = record_of(work)
+  if not work.handed_back then works[#works + 1] = record_of(work) end
 end
 if call.heard and meta.format then mark_seen() end
 flush()

@@ -1,4 +1,5 @@
 -- A waiter that was interrupted says that it no longer waits.
 -- In: waiter.
-redis.call('ZREM', key.waiting(call.handle), call.waiter)
+stop_waiting(call.waiter)
+flush()
 return reply({})

@@ -14,17 +14,12 @@ local deadline = settle_due()
 local work = next_offer(true) or first_in(key.lost(call.handle))
   or (call.drops and first_in(key.drops)) or (call.ready and next_in_pool())
 local notices = call.notices and unread_notices() or {}
-local waiting = key.waiting(call.handle)
 
 if work or notices[1] then
-  write('ZREM', waiting, call.request)
+  stop_waiting(call.request)
   if work and call.catch then
-    local others = {}
-    for _, notice in ipairs(notices) do
-      if cjson.decode(notice).event.ref ~= work.ref then others[#others + 1] = notice end
-    end
-    local outcome = catch(work, work.state == 'ready' and 'claim' or 'catch')
-    return conclude(outcome, work, {notices = json_list(others)})
+    local outcome, cleared = catch(work, work.state == 'ready' and 'claim' or 'catch')
+    return conclude(outcome, work, {notices = json_list(notices[1] and unread_notices(cleared) or {})})
   end
   flush()
   return reply({}, work or nil, {notices = json_list(notices)})
@@ -43,6 +38,6 @@ for _, stream in ipairs(streams) do cursors[stream] = last_id(stream) end
 local block = math.min(call.block_ms, is_due(deadline) and 0 or (deadline or math.huge) - NOW + slack)
 
 mark_seen()
-if call.block_ms > 0 then mark_waiting(call.request, block) else write('ZREM', waiting, call.request) end
+if call.block_ms > 0 then mark_waiting(call.request, block) else stop_waiting(call.request) end
 flush()
 return reply({cursors = cursors, block_ms = block, unsettled = is_due(deadline) or nil})

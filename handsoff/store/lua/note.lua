@@ -12,8 +12,12 @@ return transition_on_work(function(work)
     for _, handle in ipairs(handles or {}) do tell(entry, handle) end
     return {count = #(handles or {})}
   end
+  -- A giver or a lapsed carrier may yet carry on, with no brief to show it the note.
+  local may_carry_on = (work.carrier or work.resumable) and work.last_carrier ~= to
+  if may_carry_on and not call.to and not owns_leg(work) then tell(entry, work.last_carrier, work.session) end
   if not to then return {count = 0} end
   -- A note for the carrier is for its session, and not for a namesake.
-  tell(entry, to, not call.to and not work.offered_to and work.session or nil)
-  return describe_receiver({count = 1, to = to}, to)
+  local session = not call.to and not work.offered_to and work.session or nil
+  tell(entry, to, session)
+  return describe_receiver({count = 1, to = to}, to, session)
 end)

@@ -4,7 +4,7 @@
 return transition_on_work(function(work)
   local why = why_not_carrier(work)
   if why then return refuse(work, why) end
-  if call.auto and work.state == 'offered' then return {leg = work.leg} end
+  if call.auto and was_passed_on(work) then return {leg = work.leg} end
 
   local resumed = carry_on(work, not call.auto)
   if not call.auto then emit(work, 'renew', {leg = work.leg}) end

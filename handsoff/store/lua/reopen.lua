@@ -9,11 +9,16 @@ return transition_on_work(function(work)
 
   work.status, work.evidence, work.phase = nil, nil, call.phase or work.phase
   work.previous, work.handover = work.last_carrier, call.reason
+  work.message, work.message_by = call.reason, call.reason and call.handle
   write('HDEL', words_key(work), work.id)
   start_leg(work, 'reopen')
   emit(work, 'reopen', {leg = work.leg, via = 'reopen', session = call.session, phase = call.phase,
     reason = call.reason})
   local outcome = pass_on(work, {shows_baton = true, rev = work.rev, leg = work.leg, token = work.token})
+  if work.state == 'held' then
+    next_brief(work)
+    outcome = brief_of(work)
+  end
   commit(work)
   update_dependents(work)
   return outcome

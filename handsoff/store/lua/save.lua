@@ -28,6 +28,5 @@ return transition_on_work(function(work)
   -- A pending write is no sign of life: whoever comes to rescue the work may be sending it.
   local resumed = not call.pending and carry_on(work, true) or nil
   save_revision(work)
-  local notices = redis.call('XLEN', key.carrier_notices(call.handle, call.session))
-  return {rev = work.rev, leg = work.leg, resumed = resumed, has_notices = notices > 0 or nil}
+  return {rev = work.rev, leg = work.leg, resumed = resumed, has_notices = has_notices() or nil}
 end)

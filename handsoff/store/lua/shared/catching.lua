@@ -1,6 +1,7 @@
 -- Starting a leg on work that exists, and finding the work to start it on.
 
 local VIA = {dropped = 'drop', ready = 'pool'}
+local ATTENTION_SHOWN = 200
 
 -- What a catch changes, and so what undoing it puts back.
 local UNDONE = {
@@ -9,12 +10,20 @@ local UNDONE = {
   'via', 'previous', 'lease_ms', 'lease_expires_at', 'heard_at', 'end_reason', 'resumable',
   'offered_to', 'offered_by', 'offer_kind', 'offer_reason', 'offer_session', 'offer_terminal',
   'offer_expires_at', 'reserved_for', 'handover', 'lapsed_in_gap', 'graced_until', 'drops',
-  'drop_reason',
+  'drop_reason', 'handed_back', 'unsaved',
 }
 
 local function brief_of(work)
   return {brief = true, rev = work.rev, leg = work.leg, token = work.token,
     first = work.briefed_before or 0, last = work.attention or 0}
+end
+
+-- A new brief has the events since the last one. If that one's reader was cut off before it saved
+-- anything, it has that one's too. Returns the caller's notices that this makes needless.
+local function next_brief(work, cut_off)
+  if not (cut_off and work.unsaved) then work.briefed_before = work.briefed end
+  work.briefed, work.unsaved = work.attention, true
+  return clear_notices(work, math.max(work.briefed_before or 0, (work.attention or 0) - ATTENTION_SHOWN))
 end
 
 local function catch(work, act, taking)
@@ -28,19 +37,19 @@ local function catch(work, act, taking)
     or (work.state == 'ready' and work.release_reason) or nil
   local event = {via = via, previous = work.previous, rev = work.rev, session = call.session,
     reason = taking and call.reason or nil, waited_ms = work.state ~= 'held' and NOW - work.since or nil}
+  local cleared = next_brief(work, work.lost or (taking and work.state == 'held'))
   event.ended = end_leg(work, 'caught')
-  work.from_pool = work.from_pool or via == 'pool' or nil
+  -- Once it goes by turns, its baton may be long out of date, and it is no longer just anyone's.
+  work.from_pool = work.offer_kind ~= 'flip' and (work.from_pool or via == 'pool') or nil
   if work.flagged ~= 'bouncing' then work.flagged = nil end
-  work.briefed_before, work.briefed = work.briefed, work.attention
   clear_offer(work)
-  clear_notices(work)
   start_leg(work, via)
   event.leg = work.leg
   local entry = emit(work, act, event)
   if tell_loser then tell_loser(entry) end
   local outcome = brief_of(work)
   outcome.before = before
-  return outcome
+  return outcome, cleared
 end
 
 local function is_reserved(work)

@@ -29,7 +29,9 @@ local function places(work)
   end
   scores[key.open] = work.number
   scores[key.deadlines] = next_deadline(work)
-  if work.carrier or work.resumable then scores[key.legs(work.session)] = work.number end
+  if work.carrier or (work.resumable and not work.handed_back) then
+    scores[key.legs(work.session)] = work.number
+  end
   if work.state == 'offered' then
     queue(key.court(work.offered_to), work.ticket, key.inbox(work.offered_to))
   elseif work.state == 'dropped' then

@@ -14,6 +14,7 @@ end
 local function move(work, state, at)
   work.state, work.since, work.ticket = state, at or NOW, next_number('tickets')
   work.overdue, work.grace_until, work.lost, work.lapsed_in_gap = nil, nil, nil, nil
+  work.handed_back = nil
 end
 
 local function flag(work, cause, by)
@@ -121,6 +122,11 @@ local function why_not_carrier(work)
   if work.state == 'closed' then return 'closed' end
   if not owns_leg(work) then return 'not_carrier' end
   if not (work.carrier or work.resumable) then return 'leg_ended' end
+end
+
+-- A giver was told to stop. Nothing in the background keeps the work for it, even if it comes back.
+local function was_passed_on(work)
+  return work.state == 'offered' or work.handed_back
 end
 
 -- Every write by the carrier renews its lease, or resumes a lapsed leg that nobody took over.

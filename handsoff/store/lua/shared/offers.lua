@@ -42,6 +42,8 @@ local function put_in_court(work, kind, to, event, outcome)
   work.offered_to, work.offered_by, work.offer_kind = to, call.handle, kind
   work.offer_session, work.offer_terminal = call.session, call.terminal
   work.offer_reason, work.reserved_for = event.reason, call.reserve
+  -- A flip needs no baton, so its reason must outlast the leg that it starts.
+  if event.reason then work.message, work.message_by = event.reason, call.handle end
   work.offer_expires_at = call.expires_ms and NOW + call.expires_ms
   event.to, event.rev = to, work.rev
   local entry = emit(work, kind, event)
@@ -54,16 +56,19 @@ local function put_in_court(work, kind, to, event, outcome)
 end
 
 -- A declined, withdrawn or expired offer goes back to a live giver; with none, the work drops.
+-- The giver is told either way.
 local function return_offer(work, act, event, quietly, at)
   event.to = work.offered_to
-  local entry = emit(work, act, event)
+  local entry, giver, session = emit(work, act, event), work.offered_by, work.offer_session
   clear_offer(work)
-  if not work.carrier then
+  if work.carrier then
+    move(work, 'held', at)
+  else
     local how = {decline = 'declined', withdraw = 'withdrawn', expire = 'expired'}
-    return drop(work, {by = event.by, reason = 'offer ' .. how[act]}, false, at)
+    drop(work, {by = event.by, reason = 'offer ' .. how[act]}, false, at)
+    work.handed_back = true
   end
-  move(work, 'held', at)
-  if not quietly then tell(entry, work.carrier, work.session, work.ticket) end
+  if not quietly then tell(entry, giver, session, work.ticket) end
 end
 
 local function put_in_pool(work, event)
@@ -99,11 +104,11 @@ end
 -- Where newly opened or reopened work goes, if the caller is not to keep it.
 local function pass_on(work, outcome)
   if call.ready then
-    put_in_pool(work, {})
+    put_in_pool(work, {reason = call.reason})
   elseif call.to then
     put_in_court(work, 'offer', call.to, {}, outcome)
   elseif call.turn and call.turn ~= call.handle then
-    put_in_court(work, 'flip', call.turn, {ended = end_leg(work, 'flipped')}, outcome)
+    put_in_court(work, 'flip', call.turn, {reason = call.reason, ended = end_leg(work, 'flipped')}, outcome)
   end
   return outcome
 end

@@ -13,7 +13,7 @@ local function add_revision(work)
   work.rev, work.writer = work.rev + 1, call.writer
   work.saved_at, work.saved_by, work.written_at = NOW, call.handle, call.written_at
   work.gap, work.has_evidence = call.baton.gap, call.baton.evidence
-  work.releases = nil
+  work.releases, work.unsaved, work.message, work.message_by = nil, nil, nil, nil
   stop_bouncing(work)
   write('HSET', key.revisions(work.id), work.rev, wrap_body(work.rev))
   if work.rev % PACK_EVERY == 0 then write('SADD', key.packable, work.id) end

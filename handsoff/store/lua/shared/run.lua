@@ -1,7 +1,6 @@
 -- The frame around a script's own rule: replay, refusals, and the reply.
 
 local REPLAY_LIFE = HOUR
-local ATTENTION_SHOWN = 200
 
 -- A reply is one JSON object. `parts` maps its other fields to JSON text.
 local function reply(outcome, work, parts)
