@@ -133,3 +133,7 @@ class Board(Record):
     """Watch from here to miss no change after this reading."""
     worker_until: datetime | None
     """When a worker is next due to have reported in."""
+
+    @property
+    def has_worker(self) -> bool:
+        return bool(self.worker_until and self.worker_until >= self.now)

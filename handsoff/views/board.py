@@ -84,10 +84,10 @@ def slept(works: Iterable[Work]) -> list[Work]:
     return lapsed if len(lapsed) >= _BURST else []
 
 
-def _summary(works: Sequence[Work]) -> str:
-    refs = ", ".join(work.ref for work in works[:5]) + (", …" if len(works) > 5 else "")
+def slept_summary(refs: Sequence[str]) -> str:
+    named = ", ".join(refs[:5]) + (", …" if len(refs) > 5 else "")
     return (
-        f"! {len(works)} leases lapsed over a sleep or a restart ({refs}); "
+        f"{len(refs)} leases lapsed over a sleep or a restart ({named}); "
         "carriers that are alive carry on by themselves."
     )
 
@@ -115,7 +115,7 @@ def text(
 
     listed = ordered(works, me)
     if fold and (burst := slept(listed)):
-        lines.append(_summary(burst))
+        lines.append(f"! {slept_summary([work.ref for work in burst])}")
         listed = [work for work in listed if work.flagged or not work.lapsed_in_gap]
     rows = [_row(work, me, now, github or {}) for work in listed[:limit]]
     if rows:

@@ -106,7 +106,7 @@ class Metrics:
             self._needs.labels(name, cause).set(needs[cause])
         offers = [work.since for work in board.works if work.state == "offered"]
         self._oldest.labels(name).set((board.now - min(offers, default=board.now)).total_seconds())
-        self._worker.labels(name).set(bool(until and until >= board.now))
+        self._worker.labels(name).set(board.has_worker)
         self._heartbeat.labels(name).set(until.timestamp() if until else 0)
         # A series that is there from zero lets `rate` see its first observation.
         self._wait.labels(name)

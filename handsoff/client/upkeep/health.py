@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from handsoff.client import alerts, settings
 from handsoff.client.context import Context
 from handsoff.client.kept import pending
+from handsoff.client.operations import reading
 from handsoff.client.upkeep import backups
 from handsoff.client.upkeep.purge import is_embedded
 from handsoff.errors import HandsoffError
@@ -142,11 +144,11 @@ def _worker(context: Context) -> Steps[Check]:
     give_up_at = time.monotonic() + _WORKER_PATIENCE
     embedded = is_embedded(context)
     while True:
-        reply = yield from context.store.call("read/board", start=0)
-        until = reply.outcome.worker_until
-        if until and until.timestamp() * 1000 >= reply.now:
+        # With no outbox, since a check sends no pending write.
+        board = yield from reading.board(replace(context, outbox=None))
+        if board.has_worker:
             return Check.of("worker", "a worker keeps this workspace's time")
-        if not reply.works:
+        if not board.works:
             running = embedded and server.status(paths.home()).worker_pid
             return Check.of("worker", "running" if running else "there is no open work to tell by")
         if time.monotonic() > give_up_at:

@@ -71,7 +71,7 @@ async def read(relay: AsyncRelay) -> Reading:
         "order": [work.number for work in works],
         "slept": [work.number for work in view.slept(works)],
         "handles": sorted(await relay.handles(), key=lambda one: one.handle),
-        "has_worker": bool(board.worker_until and board.worker_until >= board.now),
+        "has_worker": board.has_worker,
     }
     rows = {work.number: row(work, person, board.now, statuses) for work in works}
     return Reading(rows, around, board.cursor, board.now)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from handsoff.baton import for_terminal
+from handsoff.views.board import slept_summary
 from handsoff.views.events import FLAGS, one_line
 from handsoff.views.tables import clip
 from handsoff_workers.alerts.news import Alert
@@ -59,11 +60,7 @@ def _one_per_work(alerts: Iterable[Alert]) -> list[Alert]:
 
 
 def _slept(alerts: list[Alert]) -> str:
-    refs = ", ".join(_plain(alert.event.ref, 100) for alert in alerts[:5])
-    return (
-        f"{len(alerts)} leases lapsed over a sleep or a restart ({refs}{', …' * (len(alerts) > 5)})"
-        "; carriers that are alive carry on by themselves."
-    )
+    return slept_summary([_plain(alert.event.ref, 100) for alert in alerts])
 
 
 def message(alerts: Iterable[Alert], most_lines: int) -> Message:
