@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import handsoff
+from handsoff.baton import patterns
 from handsoff.cli import mistyped, output
 from handsoff.cli.registry import COMMANDS, GROUPS
 from handsoff.errors import HandsoffError
@@ -92,6 +93,7 @@ def preload() -> None:
         scripts.script(name, shebang=True)
     for model in records.Record.__subclasses__():
         model.model_rebuild()
+    patterns.compile_all()
 
 
 def _stop(number: int, frame: object) -> None:
