@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from handsoff.baton import markdown
 from handsoff.baton.checks import Finding, byte_size, refusal, scan, too_long
@@ -25,7 +25,7 @@ class Baton(BaseModel):
 
     Text is made safe as a baton is built, so that its Markdown reads back the same: an open code
     fence is closed, a line that would start a section is escaped, and a `Done when:` line in
-    `next_action` fills an empty `done_when`.
+    `next_action` fills an empty `done_when`. A reference can be given as its line.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
@@ -36,6 +36,13 @@ class Baton(BaseModel):
     traps: str = ""
     evidence: str = ""
     references: tuple[Reference, ...] = ()
+
+    @field_validator("references", mode="before")
+    @classmethod
+    def _read_lines(cls, given: Any) -> Any:
+        if not isinstance(given, list | tuple):
+            return given
+        return [Reference.parse(each) if isinstance(each, str) else each for each in given]
 
     @model_validator(mode="after")
     def _make_safe(self) -> Self:

@@ -211,6 +211,11 @@ def test_fields_cannot_break_out_of_their_section():
     assert Baton.parse(baton.to_markdown()) == baton
 
 
+def test_a_reference_can_be_given_as_its_line():
+    lines = [reference.to_markdown() for reference in BATON.references]
+    assert Baton(references=[lines[0], "work: IMG-7"]).references == BATON.references
+
+
 def test_a_reference_that_would_read_back_differently_is_refused():
     with pytest.raises(FormatRefused, match="reference 1"):
         Baton(references=[Reference(kind="work", target="A", note="b (check: rm c)")]).check()
