@@ -60,7 +60,9 @@ def test_the_agent_hears_of_a_pending_write_that_came_too_late(codex, relay, age
     elsewhere.catch("A-1", take=True, reason="urgent")
 
     assert agent().hears() == ""
-    assert "Pending write for A-1 refused" in codex.hears()
+    said = codex.hears()
+    assert "Your pending save of A-1 was refused" in said
+    assert said.count("kept as late save 1") == 1
     assert elsewhere.show("A-1").late_saves == 1
 
 

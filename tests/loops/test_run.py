@@ -225,6 +225,23 @@ def test_a_command_is_paused_through_an_outage_and_then_goes_on(cli, owner, offe
     assert owner.show("A-1").status == "done"
 
 
+def test_an_outage_before_the_first_renewal_is_told_of_too(cli, owner, offer, server):
+    offer("A-1")
+    # With its standard error full, `run` waits between the catch and the first renewal.
+    reader, writer = os.pipe()
+    os.write(writer, b"\n" * fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ))
+    with open(writer) as full:
+        running = cli.start("run", "A-1", "--lease", "1m", *sh(FINISH), stderr=full)
+    until(lambda: owner.show("A-1").state == "held")
+    server.kill()
+    os.set_blocking(reader, False)
+    with open(reader, "rb") as said:
+        until(lambda: b"its command is paused" in (said.read() or b""))
+        server.start()
+        cli.finish(running)
+    assert owner.show("A-1").status == "done"
+
+
 IMPATIENT = """
 from handsoff.__main__ import main
 from handsoff.agents.runner import supervision

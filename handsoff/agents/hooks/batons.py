@@ -38,9 +38,9 @@ def recall(relay: HookRelay, reports: list[SeatReport], room: int) -> list[str]:
         # Catching what one holds changes nothing, and gives the brief again.
         brief = relay.run(passing.catch(report.context, work.ref))
         revision = brief.revision
-        handover = f"Caught from {work.previous} via {work.via}"
         attention = [
-            handover + (f": {work.handover}" if work.handover else "."),
+            f"Caught from {work.previous} via {work.via}.",
+            *brief_view.handover(brief),
             *drift_view.lines(drift.since(revision, Path(relay.agent.cwd or "."))),
             *brief_view.attention(brief, report.flags),
         ]

@@ -1,6 +1,5 @@
 """A command's processes: all that it started, bar what was started in order to outlive it."""
 
-import os
 import signal
 import sys
 from collections.abc import Callable
@@ -41,7 +40,9 @@ def _without_the_shared(processes: list[psutil.Process]) -> list[psutil.Process]
 
 def strays(session: str) -> list[psutil.Process]:
     """Found by the session that they inherited, for when no parent leads to them any more."""
-    others = (process for process in psutil.process_iter() if process.pid != os.getpid())
+    # A `run` that `pass` started has the command's session too, and so has the shell above it.
+    ours = {psutil.Process(), *psutil.Process().parents()}
+    others = (process for process in psutil.process_iter() if process not in ours)
     marked = [process for process in others if _variable(process, "HANDSOFF_SESSION") == session]
     return _without_the_shared(marked)
 

@@ -25,6 +25,8 @@ import psutil
 from handsoff.agents.runner import process_tree
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+# A command that has had no leave to start for this long is reported as paused.
+_SECONDS_TO_START = 3
 
 
 def _prctl(option: int, value: int) -> None:
@@ -49,14 +51,16 @@ class Watchdog:
         self._line = line
         self._signals = _wake_on_signals()
         self._unread = b""
-        self._until = 0.0
+        self._until = time.monotonic() + _SECONDS_TO_START
+        self._may_start = False
         self._kill_at = math.inf
         self._paused: list[psutil.Process] | None = None
         self._command: subprocess.Popen[bytes] | None = None
         self._has_children = False
 
     def guard(self, words: list[str]) -> None:
-        while self._until <= time.monotonic() and not self._is_stopping:
+        while not (self._may_start or self._is_stopping):
+            self._pause_or_resume()
             self._listen()
         if self._is_stopping:
             return self._tell(f"exit {-signal.SIGTERM}")
@@ -103,8 +107,7 @@ class Watchdog:
             self._tell("resumed")
 
     def _listen(self) -> None:
-        is_running = self._command and self._paused is None
-        due = min(self._kill_at, self._until if is_running else math.inf)
+        due = min(self._kill_at, self._until if self._paused is None else math.inf)
         seconds = min(max(due - time.monotonic(), 0), 3600)
         ready, _, _ = select.select([self._line.fileno(), self._signals], [], [], seconds)
         if self._signals in ready:
@@ -131,6 +134,7 @@ class Watchdog:
         for order, number in map(bytes.split, orders):
             if order == b"until":
                 self._until = float(number)
+                self._may_start = self._until > time.monotonic()
             else:
                 self._stop(float(number))
 

@@ -69,6 +69,8 @@ def memory(session: str, *, wait: bool = True) -> Iterator[Memory]:
 
 def leave_receipt(sent: Sent) -> None:
     """What became of a pending write is for the session that made it, whoever sent it."""
+    if sent.author_told:
+        return
     folder = agent_records.file("receipts", sent.write.caller.get("session") or "")
     with suppress(OSError):
         paths.write_private(folder / f"{time.time_ns():020}", receipts.sent(sent).encode())
