@@ -103,7 +103,7 @@ class Unreachable(HandsoffError):
     code = "unreachable"
 
     @property
-    def is_passing(self) -> bool:
+    def is_temporary(self) -> bool:
         """Whether waiting may cure it, as against a wrong login or an unfit server."""
         return self.code in ("unreachable", "server_read_only", "server_full", "server_disk")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import fakeredis
 
-from handsoff.client import names
-from handsoff.client.durations import Duration, to_ms
+from handsoff.client.arguments import names
+from handsoff.client.arguments.durations import Duration, to_ms
 from handsoff.client.kept.pending import Outbox
 from handsoff.client.relay import AsyncRelay, Relay
 from handsoff.client.who.identity import Identity

@@ -1,1 +1,1 @@
-"""The commands: thin Typer functions that call the client and print a view."""
+"""The command line: `commands/`, and what they share for reading input and answering."""

@@ -19,7 +19,6 @@ from handsoff.errors import HandsoffError
 _HELP: dict[str, Any] = {"help_option_names": ["--help", "-h"], "max_content_width": 120}
 _USED_BY_MOST = (
     "encodings.utf_8_sig",
-    "handsoff.client.repository.git",
     "handsoff.client.relay",
     "handsoff.agents.hooks.entry",
     "psutil",
@@ -50,7 +49,7 @@ def _top(
 
 @cache
 def commands() -> list[str]:
-    _import_all("handsoff.cli")
+    _import_all("handsoff.cli.commands")
     return sorted(COMMANDS, key=lambda name: GROUPS.index(COMMANDS[name].group))
 
 

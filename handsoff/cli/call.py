@@ -41,7 +41,7 @@ class Call:
     @property
     def flags(self) -> str:
         """The --as and -w that a command which we print must repeat."""
-        return self.relay.subject.store.flags
+        return self.relay.context.store.flags
 
     def keeping(
         self, ref: str, text: str | bytes | Callable[[], str] | None

@@ -7,29 +7,17 @@ from importlib import import_module
 from types import ModuleType
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
 
-from typer import Argument, Option
+from typer import Option
 
 from handsoff.cli import output
 from handsoff.cli.call import Call
 from handsoff.errors import HandsoffError
-from handsoff.store import records
 
 Group = Literal["Carry", "Pass", "Turns and pool", "Read", "Text", "Agents", "Operate"]
 GROUPS: tuple[Group, ...] = get_args(Group)
 WRITING_GROUPS = GROUPS[:3]
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
-
-Ref = Annotated[str, Argument(metavar="REF", help="The work's name, such as BILL-52.")]
-Lease = Annotated[
-    str | None, Option(metavar="D", help="The lease's length: 90s, 45m, 2h. By default 30m.")
-]
-_PHASES = "planning, in-progress or in-review."
-Phase = Annotated[records.Phase | None, Option(metavar="P", help=_PHASES)]
-FirstPhase = Annotated[
-    records.Phase | None, Option("--phase", "--status", metavar="P", help=_PHASES)
-]
-
 
 _COMMON = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
@@ -96,7 +84,7 @@ def command(
     """Registers `function(call, ...)`, which returns an exit code or None.
 
     `keeps` names the parameters whose text is kept as a draft if the command is refused, and
-    `settings` are Click's. Every module of this package is imported for every command, so each
+    `settings` are Click's. Every module of `commands` is imported for every command, so each
     imports what is slow to load (Redis, MCP, the web server) inside its functions.
     """
 

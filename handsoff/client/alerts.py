@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.settings import read_toml
 from handsoff.errors import HandsoffError
 from handsoff.local import paths

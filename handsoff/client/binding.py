@@ -20,7 +20,7 @@ class Awaited(Protocol):
 
 
 class operation(Generic[P, R]):
-    """The operation's first argument is the instance's `subject`."""
+    """The instance's `_run` gives the operation its first argument, and drives it."""
 
     def __init__(self, steps: Callable[Concatenate[Any, P], Steps[R]]) -> None:
         self.steps = steps
@@ -33,7 +33,4 @@ class operation(Generic[P, R]):
     @overload
     def __get__(self, instance: Awaited, owner: type) -> Callable[P, Coroutine[Any, Any, R]]: ...
     def __get__(self, instance: Any, owner: type) -> Any:
-        return self if instance is None else partial(self._run, instance)
-
-    def _run(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return instance.driver.run(self.steps(instance.subject, *args, **kwargs))
+        return self if instance is None else partial(instance._run, self.steps)

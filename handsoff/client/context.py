@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from handsoff.baton import Baton
-from handsoff.client import revisions, texts
+from handsoff.client import revisions
+from handsoff.client.arguments import texts
 from handsoff.client.kept.pending import Outbox, Sent
 from handsoff.client.repository import snapshot
 from handsoff.client.revisions import Prepared

@@ -2,15 +2,16 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from types import TracebackType
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from handsoff.baton import Baton, Parts
 from handsoff.client import revisions
+from handsoff.client.arguments.durations import Duration, renewal_seconds
 from handsoff.client.binding import operation
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration, renewal_seconds
 from handsoff.client.operations import carrying, finishing, passing, reading
 from handsoff.client.results import Brief, Closed, Passed, Saved
 from handsoff.errors import HandsoffError, SavePending, StateRefused
@@ -23,8 +24,8 @@ from handsoff.store.store import request_id
 class _Leg:
     """Fenced by its own token: once another catch supersedes it, it can never write again."""
 
-    def __init__(self, context: Context, brief: Brief) -> None:
-        self.subject = self
+    def __init__(self, driver: Any, context: Context, brief: Brief) -> None:
+        self.driver = driver
         self._context = context.fenced(brief.token, writer=request_id())
         self.brief = brief
         self.work = brief.work
@@ -45,6 +46,9 @@ class _Leg:
     def baton(self) -> Baton:
         """The baton at `rev`, with whatever this leg has saved since."""
         return self.brief.baton if self._baton is None else self._baton
+
+    def _run(self, steps: Callable[..., Steps[Any]], /, *args: Any, **kwargs: Any) -> Any:
+        return self.driver.run(steps(self, *args, **kwargs))
 
     def _follow(self, work: Work) -> Work:
         self.work, self.number = work, work.leg
@@ -170,9 +174,7 @@ class _Leg:
 class Leg(_Leg):
     """As a context manager it renews in the background, and leaving it ends the leg."""
 
-    def __init__(self, driver: Driver, context: Context, brief: Brief) -> None:
-        super().__init__(context, brief)
-        self.driver = driver
+    driver: Driver
 
     def __enter__(self) -> Self:
         self._left = threading.Event()
@@ -195,9 +197,7 @@ class Leg(_Leg):
 class AsyncLeg(_Leg):
     """`Leg`, awaited."""
 
-    def __init__(self, driver: AsyncDriver, context: Context, brief: Brief) -> None:
-        super().__init__(context, brief)
-        self.driver = driver
+    driver: AsyncDriver
 
     async def __aenter__(self) -> Self:
         self._left = asyncio.Event()

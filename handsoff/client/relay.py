@@ -8,9 +8,9 @@ from typing import Any, Concatenate, Generic, Self, TypeVar, overload
 
 from handsoff.client import settings
 from handsoff.client import workspace as workspaces
+from handsoff.client.arguments.durations import Duration, timeout_seconds
 from handsoff.client.binding import Awaited, Blocking, P, R, operation
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration, timeout_seconds
 from handsoff.client.kept.pending import Outbox, Sent
 from handsoff.client.leg import AsyncLeg, Leg
 from handsoff.client.operations import (
@@ -57,10 +57,7 @@ class leg_operation(Generic[P]):
         self, relay: Awaited, owner: type
     ) -> Callable[P, Coroutine[Any, Any, AsyncLeg]]: ...
     def __get__(self, relay: Any, owner: type) -> Any:
-        return self if relay is None else partial(self._run, relay)
-
-    def _run(self, relay: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return relay.driver.run(relay._as_leg(self.steps(relay.subject, *args, **kwargs)))
+        return self if relay is None else partial(relay._start_leg, self.steps)
 
 
 def _log_sent(sent: Sent) -> None:
@@ -109,7 +106,7 @@ class _Relay(Generic[LegT]):
         flags = f" --as {self.handle}" * (self.identity.source == "--as")
         flags += f" -w {self.workspace}" * (workspace is not None)
         store = Store(link, self.workspace, caller, flags)
-        self.subject = Context(store, self.identity, outbox, on_sent, folder, snapshots)
+        self.context = Context(store, self.identity, outbox, on_sent, folder, snapshots)
         self.driver: Any = (AsyncDriver if self._awaited else Driver)(make_client, timeout)
 
     def _reach(self, url: str | None, patience: float) -> tuple[Link, Connect, Outbox | None]:
@@ -122,8 +119,14 @@ class _Relay(Generic[LegT]):
     def leg(self, brief: Brief) -> LegT:
         """The leg that a brief started, as after `wait(catch=True)`."""
         kind: Any = AsyncLeg if self._awaited else Leg
-        leg: LegT = kind(self.driver, self.subject, brief)
+        leg: LegT = kind(self.driver, self.context, brief)
         return leg
+
+    def _run(self, steps: Callable[..., Steps[Any]], /, *args: Any, **kwargs: Any) -> Any:
+        return self.driver.run(steps(self.context, *args, **kwargs))
+
+    def _start_leg(self, steps: Callable[..., Steps[Any]], /, *args: Any, **kwargs: Any) -> Any:
+        return self.driver.run(self._as_leg(steps(self.context, *args, **kwargs)))
 
     def _as_leg(self, steps: Steps[Brief | None]) -> Steps[LegT | None]:
         brief = yield from steps
@@ -195,7 +198,7 @@ class Relay(_Relay[Leg]):
         self, steps: Callable[Concatenate[Context, P], Steps[R]], *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Runs an operation that has no method here."""
-        return self.driver.run(steps(self.subject, *args, **kwargs))
+        return self.driver.run(steps(self.context, *args, **kwargs))
 
     def catch_next(
         self,
@@ -207,7 +210,7 @@ class Relay(_Relay[Leg]):
         lease: Duration | None = None,
     ) -> Leg | None:
         """Waits for an offer (with `drops` or `ready`, for those too) and catches it."""
-        steps = waiting.catch_next(self.subject, timeout, drops, ready, label, lease)
+        steps = waiting.catch_next(self.context, timeout, drops, ready, label, lease)
         return self.driver.run(self._as_leg(steps))
 
     def watch(
@@ -243,7 +246,7 @@ class AsyncRelay(_Relay[AsyncLeg]):
     async def perform(
         self, steps: Callable[Concatenate[Context, P], Steps[R]], *args: P.args, **kwargs: P.kwargs
     ) -> R:
-        return await self.driver.run(steps(self.subject, *args, **kwargs))
+        return await self.driver.run(steps(self.context, *args, **kwargs))
 
     async def catch_next(
         self,
@@ -254,7 +257,7 @@ class AsyncRelay(_Relay[AsyncLeg]):
         label: str | None = None,
         lease: Duration | None = None,
     ) -> AsyncLeg | None:
-        steps = waiting.catch_next(self.subject, timeout, drops, ready, label, lease)
+        steps = waiting.catch_next(self.context, timeout, drops, ready, label, lease)
         return await self.driver.run(self._as_leg(steps))
 
     async def watch(

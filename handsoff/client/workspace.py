@@ -1,4 +1,4 @@
-"""Which workspace a folder belongs to. Reads git's files, since running git would be too slow."""
+"""Which workspace a folder belongs to."""
 
 import hashlib
 import os
@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from handsoff.client import names
+from handsoff.client.arguments import names
+from handsoff.client.repository.layout import find_repository, repository_at
 from handsoff.client.settings import read_toml
 from handsoff.errors import UsageError
 
@@ -18,27 +19,6 @@ class RepositoryFile(BaseModel):
     """All that a repository may say. It is untrusted, so it names no server and no command."""
 
     workspace: str | None = None
-
-
-class Repository(NamedTuple):
-    root: Path
-    """The worktree that the caller is in."""
-    common: Path
-    """The git folder that all its worktrees share."""
-
-    @property
-    def main_root(self) -> Path:
-        return self.common.parent if self.common.name == ".git" else self.root
-
-    def roots(self) -> list[Path]:
-        """Every worktree, in an order that is the same from each of them."""
-        main = [self.common.parent] if self.common.name == ".git" else []
-        links = sorted(self.common.glob("worktrees/*/gitdir"))
-        return [*main, *((link.parent / _line(link)).parent for link in links), self.root]
-
-    def derived_name(self) -> str:
-        hidden = self.common.name in (".git", ".bare")
-        return derived_name(self.common.parent if hidden else self.common)
 
 
 class Found(NamedTuple):
@@ -52,33 +32,6 @@ def derived_name(folder: Path) -> str:
     return f"{names.slug(folder.name.removesuffix('.git'), 'repo')}-{digest}"
 
 
-def _line(file: Path) -> str:
-    return os.fsdecode(file.read_bytes()).strip()
-
-
-def _repository_at(folder: Path) -> Repository | None:
-    git = folder / ".git"
-    if git.is_file():
-        git = folder / _line(git).removeprefix("gitdir:").strip()
-    elif not git.is_dir():
-        return None
-    if (git / "commondir").is_file():
-        git = git / _line(git / "commondir")
-    return Repository(folder, git.resolve())
-
-
-def find_repository(start: Path | str) -> Repository | None:
-    # On strings, since every save asks.
-    folder = os.path.abspath(start)
-    while not (
-        os.access(f"{folder}/.git", os.F_OK) and (found := _repository_at(Path(folder or "/")))
-    ):
-        if not folder:
-            return None
-        folder = folder.rpartition("/")[0]
-    return found
-
-
 def _named_in(folder: Path) -> Found | None:
     file = folder / FILE
     name = read_toml(file, RepositoryFile).workspace if os.path.lexists(file) else None
@@ -90,11 +43,11 @@ def _named_in(folder: Path) -> Found | None:
 
 def of_folder(start: Path) -> Found:
     for folder in (start, *start.parents):
-        if repository := _repository_at(folder):
+        if repository := repository_at(folder):
             # Any worktree's file counts for all: `init` writes one before it is committed.
             named = _named_in(repository.main_root) if repository.common.name == ".git" else None
             named = named or next(filter(None, map(_named_in, repository.roots())), None)
-            return named or Found(repository.derived_name(), "the repository")
+            return named or Found(derived_name(repository.home), "the repository")
         if named := _named_in(folder):
             return named
     return Found("default", "no repository")

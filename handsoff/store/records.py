@@ -87,6 +87,17 @@ class Work(Record):
     status: Status | None = None
     evidence: str | None = None
 
+    def standing(self, handle: str = "") -> str:
+        """Who has the work, in words that follow "is"."""
+        if self.state == "held":
+            namesake = f" in session {self.session}" if self.carrier == handle else ""
+            return f"held by {self.carrier}{namesake} (leg {self.leg})"
+        if self.state == "offered":
+            return f"offered to {self.offered_to} by {self.offered_by}"
+        if self.state == "dropped":
+            return f"dropped, last carried by {self.last_carrier}"
+        return "ready in the pool" if self.state == "ready" else f"closed as {self.status}"
+
 
 class Event(Record):
     """One act on a work. Fields that do not apply to the act are absent."""

@@ -204,18 +204,6 @@ REFUSALS = {
 }
 
 
-def standing(work: Work, handle: str = "") -> str:
-    """Who has the work, in words that follow "is"."""
-    if work.state == "held":
-        namesake = f" in session {work.session}" if work.carrier == handle else ""
-        return f"held by {work.carrier}{namesake} (leg {work.leg})"
-    if work.state == "offered":
-        return f"offered to {work.offered_to} by {work.offered_by}"
-    if work.state == "dropped":
-        return f"dropped, last carried by {work.last_carrier}"
-    return "ready in the pool" if work.state == "ready" else f"closed as {work.status}"
-
-
 def _about(work: Work, call: Mapping[str, object], flags: str) -> dict[str, object]:
     handle = str(call.get("handle"))
     free = work.state in ("dropped", "ready") or work.offered_to == handle
@@ -230,7 +218,7 @@ def _about(work: Work, call: Mapping[str, object], flags: str) -> dict[str, obje
     if is_named_session and work.carrier not in (None, handle):
         way_in = f"this session holds it under another handle; add --as {work.carrier}"
     return dict(work) | {
-        "standing": standing(work, handle),
+        "standing": work.standing(handle),
         "way_in": way_in.format_map({"ref": work.ref, "as": flags}),
         "blocker": next(iter(work.blocked_by), ""),
         "blocked_by": ", ".join(

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Literal, get_args
 
 from handsoff.store.records import Presence, Work
+from handsoff.views.phrases import ago, span
 from handsoff.views.tables import clip, table
-from handsoff.views.times import ago, span
 
 Need = Literal["flagged", "dropped", "yours", "overdue", "stuck"]
 _RANK: dict[Need | None, int] = {need: n for n, need in enumerate((*get_args(Need), None))}

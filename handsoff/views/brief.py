@@ -10,7 +10,7 @@ from handsoff.client.results import Brief
 from handsoff.store.records import Event
 from handsoff.views import events, receipts
 from handsoff.views.drift import lines as drift_lines
-from handsoff.views.times import ago, stamp
+from handsoff.views.phrases import ago, count, stamp
 
 # A lost race is a refusal too, and thirty of those would bury the rest.
 _REFUSALS_SHOWN = 5
@@ -43,8 +43,9 @@ def pending_writes() -> str:
     if not writes:
         return "This machine has no pending writes."
     refs = ", ".join(dict.fromkeys(write.ref for _, write in writes if write))
-    count = f"{len(writes)} pending write{'s' * (len(writes) > 1)}"
-    return f"This machine has {count} ({refs}); see `handsoff pending`."
+    return (
+        f"This machine has {count(len(writes), 'pending write')} ({refs}); see `handsoff pending`."
+    )
 
 
 def attention(brief: Brief, flags: str = "") -> list[str]:

@@ -2,10 +2,7 @@
 
 from handsoff.client.repository.drift import Drift
 from handsoff.store.place import Place
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"
+from handsoff.views.phrases import count
 
 
 def _at(place: Place) -> str:
@@ -18,13 +15,13 @@ def _dirty(place: Place) -> str:
     if not place.dirty_count:
         return "no dirty files"
     more = ", …" if place.dirty_count > len(place.dirty) else ""
-    return f"{_count(place.dirty_count, 'dirty file')} ({', '.join(place.dirty)}{more})"
+    return f"{count(place.dirty_count, 'dirty file')} ({', '.join(place.dirty)}{more})"
 
 
 def _saved(drift: Drift, saved: Place) -> list[str]:
     facts = [_dirty(saved)]
-    facts += [_count(saved.stashes, "stash", "stashes")] * bool(saved.stashes)
-    facts += [_count(saved.unpushed, "unpushed commit")] * bool(saved.unpushed)
+    facts += [count(saved.stashes, "stash", "stashes")] * bool(saved.stashes)
+    facts += [count(saved.unpushed, "unpushed commit")] * bool(saved.unpushed)
     where = f"{saved.path} on {saved.host}" if drift.other_machine else saved.path
     lines = [f"Saved in {where}, on {_at(saved)}: {', '.join(facts)}."]
     if drift.gone:
@@ -44,7 +41,7 @@ def _moved(drift: Drift, saved: Place, current: Place) -> list[str]:
     elif current.head == saved.head:
         head = f"HEAD has not moved{where} ({_at(current)})"
     else:
-        since = _count(drift.commit_count, "commit")
+        since = count(drift.commit_count, "commit")
         head = f"HEAD has moved{where} to {_at(current)}, {since} since the save"
     return [f"{head}; now {_dirty(current)}.", *(f"  {commit}" for commit in drift.commits)]
 

@@ -1,7 +1,7 @@
 """Events and notices, a line each."""
 
 from handsoff.store.records import Event
-from handsoff.views.times import stamp
+from handsoff.views.phrases import stamp
 
 FLAGS = {
     "drops": "it dropped three times running",

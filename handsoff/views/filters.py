@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, get_args
 
-from handsoff.client import choices, names
+from handsoff.client.arguments import choices, names
 from handsoff.client.operations.reading import concerns
 from handsoff.store.records import State, Work
 from handsoff.views.board import need

@@ -10,7 +10,7 @@ from handsoff.baton import Baton, for_terminal
 from handsoff.store.records import Revision, Work
 from handsoff.views.brief import FRAME
 from handsoff.views.events import FLAGS, one_line
-from handsoff.views.times import ago
+from handsoff.views.phrases import ago
 
 ROOM = 8600
 """Clients cut at 10,000 characters or bytes. This leaves room for the JSON around it."""

@@ -5,9 +5,8 @@ from datetime import timedelta
 from handsoff.client.kept.pending import Sent
 from handsoff.client.results import Brief, Closed, Noted, Passed, Receiver, Saved
 from handsoff.store.records import Work
-from handsoff.store.refusals import standing
 from handsoff.views.events import FLAGS, notice, one_line
-from handsoff.views.times import ago, stamp
+from handsoff.views.phrases import ago, count, stamp
 
 # A handle seen this lately is likely to be in the middle of a turn, and to look again soon.
 _LATELY = timedelta(minutes=5)
@@ -53,7 +52,7 @@ def _placed(head: str, brief: Brief) -> str:
     if work.state == "ready" and work.blocked_by:
         lines.append(f"It enters the pool after {', '.join(work.blocked_by)}.")
     elif work.state != "held":
-        lines.append(f"It is {standing(work)}.")
+        lines.append(f"It is {work.standing()}.")
     if work.cancelled_after:
         lines.append(f"Warning: {', '.join(work.cancelled_after)} was cancelled.")
     if brief.receiver:
@@ -92,7 +91,7 @@ def passed(verb: str, result: Passed) -> str:
 
 
 def returned(verb: str, work: Work) -> str:
-    return "\n".join([f"{verb} the offer of {work.ref}; it is {standing(work)}.", *_flag(work)])
+    return "\n".join([f"{verb} the offer of {work.ref}; it is {work.standing()}.", *_flag(work)])
 
 
 def released(work: Work) -> str:
@@ -125,7 +124,7 @@ def noted(result: Noted) -> str:
     if result.receiver:
         return f"Noted on {ref} for {result.receiver.handle}\n{receiver(result.receiver)}"
     if result.told:
-        return f"Noted on {ref} for {result.told} other handle{'s' * (result.told > 1)}"
+        return f"Noted on {ref} for {count(result.told, 'other handle')}"
     return f"Noted on {ref}; its next carrier will see it"
 
 
@@ -141,6 +140,6 @@ def available(work: Work, flags: str) -> str:
     verb = "claim" if work.state == "ready" else "continue"
     reason = work.offer_reason or work.drop_reason
     return (
-        f"{work.ref} ({work.title}) is {standing(work)}{f': {reason}' if reason else ''}\n"
+        f"{work.ref} ({work.title}) is {work.standing()}{f': {reason}' if reason else ''}\n"
         f"Catch it with `handsoff {verb} {work.ref}{flags}`."
     )

@@ -3,7 +3,6 @@
 from handsoff.baton import for_terminal
 from handsoff.client.results import Brief
 from handsoff.store.records import Work
-from handsoff.store.refusals import standing
 from handsoff.views import brief as briefs
 from handsoff.views.events import FLAGS
 
@@ -37,6 +36,6 @@ def resumed(ref: str) -> str:
 def ended(ref: str, reason: str, work: Work | None, lost: str | None) -> str:
     if lost:
         return f"{ref} was taken from its command: {lost}"
-    where = f"; it is {standing(work)}" if work else ""
+    where = f"; it is {work.standing()}" if work else ""
     flag = f" It is flagged, as {FLAGS[work.flagged]}." if work and work.flagged else ""
     return f"{ref}: {reason}{where}.{flag}"

@@ -5,22 +5,19 @@ from collections.abc import Sequence
 from handsoff.client.upkeep.archive import Restored
 from handsoff.client.upkeep.health import Check
 from handsoff.client.upkeep.purge import Purged
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+from handsoff.views.phrases import count
 
 
 def restored(result: Restored) -> str:
     head = (
-        f"Restored {_count(result.works, 'work')} from workspace {result.exported_from} "
+        f"Restored {count(result.works, 'work')} from workspace {result.exported_from} "
         f"into workspace {result.workspace}"
     )
     lines = [head + (f" ({result.caveat})" if result.caveat else "")]
     if result.resumed:
         lines.append("This finished a restore that had been interrupted.")
     lines += [
-        f"Left out of {ref}: {_count(texts, 'text')} that the content checks refuse."
+        f"Left out of {ref}: {count(texts, 'text')} that the content checks refuse."
         for ref, texts in result.redacted.items()
     ]
     if result.left_out:
@@ -37,7 +34,7 @@ def purged(result: Purged) -> str:
     lines += [f"Deleted {file}" for file in result.files]
     lines += [f"Kept, as it may be another workspace's or server's: {f}" for f in result.spared]
     if result.backups:
-        lines.append(f"Taken out of {_count(result.backups, 'backup')}.")
+        lines.append(f"Taken out of {count(result.backups, 'backup')}.")
     if result.freed:
         lines.append(f"Now in the pool: {', '.join(result.freed)}")
     lines += [f"Its text remains in {left.where}; fix: {left.fix}" for left in result.remains]
@@ -56,4 +53,4 @@ def checks(found: Sequence[Check]) -> str:
         if not check.ok:
             lines.append(f"{'':{width + 8}}fix: {check.fix}")
     failed = sum(not check.ok for check in found)
-    return "\n".join([*lines, f"{_count(failed, 'check')} failed." if failed else "All is well."])
+    return "\n".join([*lines, f"{count(failed, 'check')} failed." if failed else "All is well."])

@@ -5,10 +5,9 @@ from datetime import datetime
 
 from handsoff.baton.compare import SectionChange
 from handsoff.store.records import Hit, Work
-from handsoff.store.refusals import standing
 from handsoff.views.events import FLAGS, one_line
+from handsoff.views.phrases import ago, stamp
 from handsoff.views.tables import clip, table
-from handsoff.views.times import ago, stamp
 
 
 def _when(time: datetime | None, now: datetime) -> str:
@@ -25,7 +24,7 @@ def text(work: Work, now: datetime, flags: str = "", github: str | None = None) 
     leg = f"{work.leg}, {work.last_carrier} in session {work.session}, via {work.via}"
     late = f"handsoff baton {work.ref} --late {work.late_saves}{flags}"
     facts = {
-        "State": f"{standing(work)}, since {_when(work.since, now)}",
+        "State": f"{work.standing()}, since {_when(work.since, now)}",
         "Flagged": work.flagged and FLAGS[work.flagged],
         "Overdue": work.overdue and ("not caught" if work.offered_to else "its carrier is silent"),
         "Reason": work.offer_reason or (work.state == "dropped" and work.drop_reason),

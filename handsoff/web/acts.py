@@ -7,9 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from handsoff.client.relay import AsyncRelay
 from handsoff.client.results import Receiver
 from handsoff.errors import Conflict, Unreachable
-from handsoff.store.refusals import standing
 from handsoff.views import receipts
-from handsoff.views.times import stamp
+from handsoff.views.phrases import count, stamp
 
 
 def _will_it_hear(receiver: Receiver) -> str:
@@ -34,7 +33,7 @@ class Note(_Act):
         if noted.receiver:
             return f"Note sent to {noted.receiver.handle}. {_will_it_hear(noted.receiver)}"
         if noted.told:
-            return f"Note sent to {noted.told} handle{'s' * (noted.told > 1)}."
+            return f"Note sent to {count(noted.told, 'handle')}."
         return "Note kept for whoever takes the work next."
 
 
@@ -79,7 +78,7 @@ async def _refuse_if_it_changed_hands(act: _Takeover, relay: AsyncRelay) -> None
     work = await relay.show(act.ref)
     if act.leg not in (None, work.leg):
         raise Conflict(
-            f"{work.ref} changed hands meanwhile: it is {standing(work)}.",
+            f"{work.ref} changed hands meanwhile: it is {work.standing()}.",
             "nothing was changed",
             "send it again if you still mean it",
         )

@@ -76,7 +76,7 @@ class Metrics:
         for name in await self._workspaces.names():
             with _unless_unreadable():
                 relay = self._workspaces[name].relay
-                self._cursors[name] = await relay.driver.run(stream.last_id(relay.subject.store))
+                self._cursors[name] = await relay.driver.run(stream.last_id(relay.context.store))
 
     async def scrape(self) -> bytes:
         async with self._turn:

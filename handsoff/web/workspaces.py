@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.relay import AsyncRelay
 from handsoff.client.who.identity import Identity
 from handsoff.web.feed import Feed

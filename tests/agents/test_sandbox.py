@@ -56,7 +56,7 @@ def test_the_end_of_the_session_sends_it_before_it_ends_the_leg(codex, relay):
 def test_the_agent_hears_of_a_pending_write_that_came_too_late(codex, relay, agent):
     sandboxed(codex, "save", "A-1", "--next", "Month 8.", code=6)
     elsewhere = relay("review-agent")
-    elsewhere.subject.outbox.has_writes = lambda: False
+    elsewhere.context.outbox.has_writes = lambda: False
     elsewhere.catch("A-1", take=True, reason="urgent")
 
     assert agent().hears() == ""

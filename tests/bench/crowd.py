@@ -25,7 +25,7 @@ def fill(server):
     with Relay(handle="filler") as relay:
         relay.open("FIRST", title="Loads the scripts", baton=texts.baton()).save(texts.baton(1))
         relay.done("FIRST")
-        store, pipeline = relay.subject.store, server.client.pipeline(transaction=False)
+        store, pipeline = relay.context.store, server.client.pipeline(transaction=False)
         for number in range(WORKS):
             (body, args), *later = payloads[number % len(payloads)]
             ref, title = f"W-{number}", f"Export batch n{number}x"

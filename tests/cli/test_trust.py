@@ -4,7 +4,6 @@ import os
 import pty
 import shutil
 
-from handsoff.client.repository import snapshot
 from tests.support.batons import baton, secret
 from tests.support.repositories import commit, git, new_repository
 
@@ -13,6 +12,10 @@ CHECKS = baton() + (
     "- [required] artifact: out/report.csv (check: `echo no report; exit 3`)\n"
     "- [required] source: https://example.org/a.html (check: sleep 600 & sleep 600)\n"
 )
+
+
+def place_of_a_save(relay, folder):
+    return relay(folder=folder).open("B-1", title="t", baton=baton()).brief.revision.body.place
 
 
 def test_a_save_records_the_repository(relay, cli, scratch):
@@ -34,8 +37,8 @@ def test_a_save_records_the_repository(relay, cli, scratch):
     )
     assert set(place.dirty) == {"first.txt", "new file é.txt", "(name withheld)"}
     assert (place.stashes, place.unpushed) == (1, 1)
-    assert snapshot.take(origin).dirty_count == 0
-    assert snapshot.take(scratch) is None
+    assert place_of_a_save(relay, origin).dirty_count == 0
+    assert place_of_a_save(relay, scratch) is None
 
 
 def test_one_command_moves_stopped_work_and_shows_what_happened_since(relay, cli, scratch, advance):
@@ -75,7 +78,7 @@ def test_a_slow_git_does_not_hold_up_a_save(relay, cli, scratch):
     assert relay().revision("A-1").body.place.dirty_count is None
 
 
-def test_a_snapshot_runs_nothing_that_the_repository_names(scratch):
+def test_a_snapshot_runs_nothing_that_the_repository_names(relay, scratch):
     new_repository(scratch)
     (scratch / ".gitattributes").write_text("* filter=mine\n")
     mark = scratch.parent / "ran"
@@ -83,7 +86,7 @@ def test_a_snapshot_runs_nothing_that_the_repository_names(scratch):
     git(scratch, "config", "filter.mine.required", "true")
     git(scratch, "config", "core.fsmonitor", f"touch {mark}; false")
     (scratch / "first.txt").write_text("FIRST.TXT\n")
-    assert "first.txt" in snapshot.take(scratch).dirty
+    assert "first.txt" in place_of_a_save(relay, scratch).dirty
     assert not mark.exists()
     git(scratch, "status")
     assert mark.exists()

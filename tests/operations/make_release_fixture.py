@@ -61,7 +61,7 @@ def record(server, folder):
     build = carrier("build-agent", session="build-1")
     plain = revisions.prepare(baton("Saved in a repository."))
     placed = plain._replace(body=plain.body.model_copy(update={"place": PLACE}))
-    build.driver.run(revisions.send(build.subject.store, placed, ref="Long/1"))
+    build.driver.run(revisions.send(build.context.store, placed, ref="Long/1"))
 
     expected = {"now": int(build.board().now.timestamp() * 1000), **everything(carrier)}
     (folder / "expected.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")

@@ -15,7 +15,7 @@ SLIP = "zanzibar-quokka"
 
 
 def pack(relay):
-    relay.driver.run(packs.pack_workspace(relay.subject.store))
+    relay.driver.run(packs.pack_workspace(relay.context.store))
 
 
 def fill(relay, advance):

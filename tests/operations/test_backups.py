@@ -47,7 +47,7 @@ def test_the_embedded_worker_keeps_private_rotating_backups(cli, home):
 
 def test_one_is_due_by_its_age_and_only_after_a_change(relay):
     agent = relay()
-    store = agent.subject.store
+    store = agent.context.store
 
     def is_due(every):
         return agent.driver.run(backups.is_due(store, every))
@@ -71,10 +71,10 @@ def test_one_is_due_by_its_age_and_only_after_a_change(relay):
 def test_a_backup_that_fails_costs_no_older_one(server, relay):
     agent = relay(patience=0)
     agent.open("A-1", title="One")
-    kept = agent.driver.run(backups.take(agent.subject.store, keep=1))
+    kept = agent.driver.run(backups.take(agent.context.store, keep=1))
     server.kill()
     with pytest.raises(Unreachable):
-        agent.driver.run(backups.take(agent.subject.store, keep=1))
+        agent.driver.run(backups.take(agent.context.store, keep=1))
     assert {file.name for file in kept.parent.iterdir()} == {kept.name, "lock"}
 
 

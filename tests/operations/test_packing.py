@@ -97,8 +97,8 @@ def test_packers_race_each_other_and_the_carrier(server, relay):
 def paused_before_its_write(relay):
     """A packer that has read and compressed. Returns what lets it go on."""
     # So that the script is loaded, and its first call is answered.
-    relay.driver.run(relay.subject.store.raw("pack", id="none"))
-    steps, result = packs.pack_workspace(relay.subject.store), None
+    relay.driver.run(relay.context.store.raw("pack", id="none"))
+    steps, result = packs.pack_workspace(relay.context.store), None
 
     def take(step):
         return (yield step)
@@ -155,9 +155,9 @@ def test_a_replayed_catch_still_has_a_baton_after_packing(relay):
     giver, taker = relay("build-agent"), relay("review-agent")
     carry(giver, numbered(1)).offer(to="review-agent")
     catch = {"ref": "A-1", "request": "the-same", "lease_ms": 60_000}
-    taker.driver.run(taker.subject.store.call("catch", **catch))
+    taker.driver.run(taker.context.store.call("catch", **catch))
     for text in numbered(16):
         taker.save("A-1", text)
     pack(taker)
 
-    assert taker.driver.run(taker.subject.store.call("catch", **catch)).revision.body.text
+    assert taker.driver.run(taker.context.store.call("catch", **catch)).revision.body.text

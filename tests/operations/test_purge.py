@@ -22,15 +22,15 @@ SANDBOXED = Path(__file__).parents[1] / "agents" / "sandboxed.py"
 
 
 def events(relay, after="0-0"):
-    return relay.driver.run(stream.read(relay.subject.store, after, blocking=False))
+    return relay.driver.run(stream.read(relay.context.store, after, blocking=False))
 
 
 def test_nothing_in_the_home_has_the_text_afterwards(cli, home):
     with Relay(handle="owner") as owner:
         review = leak(lambda handle, session: Relay(handle=handle, session=session))
-        owner.driver.run(backups.take(owner.subject.store, keep=5))
+        owner.driver.run(backups.take(owner.context.store, keep=5))
         review.done("Leak/1", f"Proved by {SLIP}")
-        last = owner.driver.run(backups.take(owner.subject.store, keep=5))
+        last = owner.driver.run(backups.take(owner.context.store, keep=5))
     cli("open", "Leak/1", "--title", "Again", "--baton", "-", stdin=baton(SLIP), code=3)
     cli("save", "leak/1", stdin=baton(SLIP), preexec_fn=deny_sockets, code=6)
     cli("save", "OTHER-1", stdin=baton("This one stays."), preexec_fn=deny_sockets, code=6)
@@ -175,7 +175,7 @@ def test_work_in_any_state_leaves_every_list(server, relay, advance, ref):
 
 def test_alerts_that_wait_for_a_webhook_go_too(server, relay):
     agent = leak(relay)
-    store, waiting = agent.subject.store, events(agent).events * 20
+    store, waiting = agent.context.store, events(agent).events * 20
     agent.driver.run(alerts.queue(store, "chat", waiting, waiting[-1].id))
     assert SLIP in str(dump(server)["deliveries:chat"])
 
@@ -213,7 +213,7 @@ def test_retried_calls_neither_bring_the_work_back_nor_take_other_work(relay):
     agent = relay("build-agent")
 
     def call(script, **args):
-        return agent.driver.run(agent.subject.store.call(script, request=script, **args))
+        return agent.driver.run(agent.context.store.call(script, request=script, **args))
 
     calls = {
         "open": {"ref": "A-1", "title": SLIP, "lease_ms": 60_000, "ready": True},
@@ -279,7 +279,7 @@ def test_events_written_during_a_purge_are_all_kept(relay):
 
 def test_an_interrupted_purge_is_reported_and_can_be_finished(server, relay, cli):
     agent = leak(relay)
-    agent.driver.run(agent.subject.store.call("purge", ref="Leak/1"))
+    agent.driver.run(agent.context.store.call("purge", ref="Leak/1"))
     assert "handsoff purge leak/1 --yes" in cli("doctor", code=1).out
 
     assert "was purged before" in cli("purge", "leak/1", "--yes").out
@@ -314,7 +314,7 @@ def test_after_a_move_the_embedded_copy_is_named(start_server, cli, home):
     there = {"HANDSOFF_URL": start_server().url}
     cli("open", "A-1", "--title", SLIP)
     with Relay() as owner:
-        owner.driver.run(backups.take(owner.subject.store, keep=1))
+        owner.driver.run(backups.take(owner.context.store, keep=1))
     cli("restore", "-", stdin=cli("export").out, env=there)
     assert "the embedded relay" in cli("purge", "A-1", "--yes", env=there, code=1).out
     assert holding(home / "backups"), "the embedded relay's work may be only a namesake"

@@ -57,7 +57,7 @@ def test_every_command_refuses_a_newer_format(newer, cli, scratch):
 
 def test_every_script_refuses_it_before_anything_else(newer, relay):
     agent = relay()
-    store = agent.subject.store
+    store = agent.context.store
     operations = [packs.pack_workspace(store), backups.is_due(store, 0)]
     for steps in (*map(store.raw, scripts.names()), *operations):
         with pytest.raises(Unreachable) as refused:
@@ -103,8 +103,8 @@ def test_the_next_release_migrates_nothing_under_live_leases(server, relay, monk
         new.open("NEW-1", title="New", baton=baton())
         new.done("NEW-1")
         new.note("W-1", "From the next release.")
-        new.driver.run(packs.pack_workspace(new.subject.store))
-        new.driver.run(new.subject.store.call("sweep", block_ms=0))
+        new.driver.run(packs.pack_workspace(new.context.store))
+        new.driver.run(new.context.store.call("sweep", block_ms=0))
 
     assert int(server.client.hget(META, "format")) == scripts.FORMAT
     assert [leg.save(baton()).rev for leg in old[1:]] == [2] * 19

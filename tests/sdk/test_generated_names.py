@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from handsoff.client import names, workspace
+from handsoff.client import workspace
+from handsoff.client.arguments import names
 from tests.support.servers import REPOSITORY
 
 SOURCE = "".join(file.read_text() for file in (REPOSITORY / "handsoff").rglob("*.py"))

@@ -1,6 +1,6 @@
 """Moves a workspace's clock on a real server, as `handsoff.testing` does on its own."""
 
-from handsoff.client.durations import to_ms
+from handsoff.client.arguments.durations import to_ms
 from handsoff.store import keys
 
 

@@ -280,7 +280,7 @@ def test_lapses_over_a_sleep_are_one_line(page, dashboard, relay, server, advanc
     advance("9h")
     # What a worker does on waking.
     waker = relay()
-    waker.driver.run(waker.subject.store.ask("sweep", block_ms=1, expected_by=1))
+    waker.driver.run(waker.context.store.ask("sweep", block_ms=1, expected_by=1))
     page.goto(dashboard.url)
     expect(region(page, "Needs you").get_by_role("listitem")).to_have_text(
         [re.compile("30 leases lapsed over a sleep")]

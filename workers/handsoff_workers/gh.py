@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import AliasPath, AwareDatetime, BaseModel, Field, ValidationError
 
-from handsoff.client.anchors import Anchor
+from handsoff.client.arguments.anchors import Anchor
 from handsoff.store.github import Checks, Project, PullRequest, label
 from handsoff_workers import programs
 

@@ -13,7 +13,7 @@ from handsoff.store.records import Work
 from handsoff.views import brief as brief_view
 from handsoff.views import drift as drift_view
 from handsoff.views import recap
-from handsoff.views.times import ago
+from handsoff.views.phrases import ago
 
 _OTHERS_NAMED = 4
 

@@ -78,7 +78,7 @@ class HookRelay:
 
     @property
     def context(self) -> Context:
-        return self._relay.subject
+        return self._relay.context
 
     def run(self, steps: Steps[T]) -> T:
         relay = self._relay

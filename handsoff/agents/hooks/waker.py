@@ -86,7 +86,7 @@ class _Waker:
             self._relay = self._connect(who)
         listening = self._listening
         self._listening = {
-            seating.seat_of(one): one for one in seating.everywhere(self._relay.subject)
+            seating.seat_of(one): one for one in seating.everywhere(self._relay.context)
         }
         for seat in self._listening.keys() - listening.keys():
             threading.Thread(target=self._listen, args=(seat,), daemon=True).start()

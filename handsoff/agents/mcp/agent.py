@@ -76,4 +76,4 @@ class Agent:
             relay = AsyncRelay(self.workspace, who=who, on_sent=told.leave_receipt)
             self._relays[who, conversation.folder] = relay
         folder = Path(conversation.cwd) if conversation.cwd else None
-        return Carrier(conversation, relay, replace(relay.subject, folder=folder))
+        return Carrier(conversation, relay, replace(relay.context, folder=folder))

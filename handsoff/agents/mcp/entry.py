@@ -9,7 +9,7 @@ from typing import NoReturn
 from handsoff.agents import CLIENTS
 from handsoff.agents.mcp import renewal
 from handsoff.agents.mcp.agent import Agent
-from handsoff.client import choices
+from handsoff.client.arguments import choices
 
 # For a cancelled call to undo its catch. A client that has signalled will not wait much longer.
 _SECONDS_TO_LEAVE = 0.2

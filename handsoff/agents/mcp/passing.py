@@ -20,8 +20,8 @@ from handsoff.agents.mcp.tool import (
     tool,
 )
 from handsoff.agents.session import conversations, seating
+from handsoff.client.arguments.durations import timeout_seconds
 from handsoff.client.context import Context
-from handsoff.client.durations import timeout_seconds
 from handsoff.client.operations import passing, planning, reading, waiting
 from handsoff.client.results import Brief, Wake
 from handsoff.errors import UsageError

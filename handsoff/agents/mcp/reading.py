@@ -10,13 +10,12 @@ from handsoff.agents.mcp.tool import CARRIER, Ref, own_seat, run, seat_for, tool
 from handsoff.agents.session import conversations, seating
 from handsoff.agents.session.news import News
 from handsoff.agents.session.told import Told
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.operations import reading
 from handsoff.client.who import identity
-from handsoff.store.refusals import standing
 from handsoff.views import board
 from handsoff.views.brief import FRAME
-from handsoff.views.times import ago
+from handsoff.views.phrases import ago
 
 _ROWS = 50
 
@@ -41,7 +40,7 @@ async def status(
     found = await run(seating.check_in(seat, resume=True, offers=offers))
     lines = [f"You are {seat.identity.handle}, in workspace {seat.store.workspace}."]
     lines += [
-        f"{work.ref} (r{work.rev}) is {standing(work)}: {work.title}"
+        f"{work.ref} (r{work.rev}) is {work.standing()}: {work.title}"
         for report in found
         for work in report.legs
     ] or ["You hold nothing."]

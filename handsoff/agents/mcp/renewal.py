@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from handsoff.agents.mcp.agent import Agent, Carrier
 from handsoff.agents.session import seating
-from handsoff.client.durations import DEFAULT_LEASE_MS, renewal_seconds
+from handsoff.client.arguments.durations import DEFAULT_LEASE_MS, renewal_seconds
 from handsoff.client.who import seats
 from handsoff.errors import HandsoffError
 

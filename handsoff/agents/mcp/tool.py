@@ -11,7 +11,7 @@ from pydantic import Field
 from handsoff.agents.mcp.agent import Carrier
 from handsoff.agents.session import seating
 from handsoff.baton import for_terminal
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.context import Context
 from handsoff.client.who import identity
 from handsoff.store.steps import Steps, T

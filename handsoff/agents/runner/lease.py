@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from handsoff.agents.runner.command import Running
 from handsoff.agents.session import seating
-from handsoff.client.durations import DEFAULT_LEASE_MS, renewal_seconds
+from handsoff.client.arguments.durations import DEFAULT_LEASE_MS, renewal_seconds
 from handsoff.client.relay import AsyncRelay
 from handsoff.errors import HandsoffError, NotFound, StateRefused
 from handsoff.store.records import Event, Reply, Work

@@ -147,7 +147,7 @@ class Loop:
                 return leg.brief
             except Unreachable as error:
                 # A relay that was never reached is a mistake to report; one that left may return.
-                if not (self._has_connected and error.is_passing):
+                if not (self._has_connected and error.is_temporary):
                     raise
                 await asyncio.sleep(0.5)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from handsoff.agents.runner import environment, terminal
 from handsoff.agents.runner.command import Command
 from handsoff.agents.runner.supervision import Ending, Supervision, Tell
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.relay import AsyncRelay, Relay
 from handsoff.client.who.identity import Identity
 

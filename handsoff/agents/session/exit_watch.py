@@ -84,7 +84,7 @@ def _give_up(conversation: Conversation, handle: str | None, workspace: str | No
     chosen = settings.load()
     who = identity.resolve(chosen, handle, conversation.session, agent=conversation)
     with Relay(workspace, who=who, on_sent=told.leave_receipt) as relay:
-        if not seating.relay_is_off(chosen, relay.subject):
+        if not seating.relay_is_off(chosen, relay.context):
             how: seating.How = "exit" if conversation.left else "crash"
             spare = conversations.supervised(conversation)
             relay.perform(seating.end_legs, how, spare=spare)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from handsoff.agents import CLIENTS
-from handsoff.client.workspace import find_repository
+from handsoff.client.repository.layout import find_repository
 from handsoff.errors import UsageError
 
 # Codex gives an MCP server almost none of its environment unless it is asked to.

@@ -13,7 +13,6 @@ from handsoff.client.relay import Relay
 from handsoff.errors import NoSuccessor, Unreachable
 from handsoff.store import stream
 from handsoff.store.records import Work
-from handsoff.store.refusals import standing
 from handsoff.store.steps import Steps
 
 Kind = Literal["tmux", "orca", "print"]
@@ -74,7 +73,7 @@ class Handover:
                     break
                 relay.perform(_next_event, cursor, min(left, _LOOK_SECONDS))
             except Unreachable as error:
-                if not error.is_passing or time.monotonic() >= give_up_at:
+                if not error.is_temporary or time.monotonic() >= give_up_at:
                     why = f"whether it did is not known, as {error.detail}"
                     raise self._not_caught("was not seen to catch it", why, terminal) from None
                 time.sleep(0.25)
@@ -98,7 +97,7 @@ class Handover:
         is_back = is_ours and work.state == "held"
         raise NotCaught(
             f"The successor did not take over {work.ref}, and the offer to it is gone.",
-            f"{work.ref} is {'yours again' if is_back else standing(work)}",
+            f"{work.ref} is {'yours again' if is_back else work.standing()}",
             f"see what happened with `handsoff log {work.ref}{self._flags}`",
         )
 

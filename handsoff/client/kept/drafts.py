@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from handsoff.baton import is_clean
-from handsoff.client import names, settings
+from handsoff.client import settings
 from handsoff.client import workspace as workspaces
+from handsoff.client.arguments import names
 from handsoff.client.kept import spools
 from handsoff.errors import HandsoffError, SavePending
 from handsoff.local import paths

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from handsoff.baton import Parts
-from handsoff.client import names, revisions
+from handsoff.client import revisions
+from handsoff.client.arguments import names
 from handsoff.client.kept import drafts, spools
 from handsoff.errors import HandsoffError, StateRefused, TextRefused, Unreachable
 from handsoff.local import paths
@@ -129,7 +130,7 @@ class Outbox:
             except Unreachable as error:
                 if error.code in _NO_WAY_THROUGH:
                     raise
-                if error.is_passing:
+                if error.is_temporary:
                     continue
             except HandsoffError:
                 pass  # Not a file of ours.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from handsoff.client.repository.layout import find_repository
 from handsoff.client.who import agent_records, surroundings
-from handsoff.client.workspace import find_repository
 from handsoff.local import paths
 
 

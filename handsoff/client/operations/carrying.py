@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Literal
 
 from handsoff.baton import Baton, Parts
-from handsoff.client import anchors, choices, names, revisions
+from handsoff.client import revisions
+from handsoff.client.arguments import anchors, choices, names
+from handsoff.client.arguments.durations import Duration, lease_ms
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration, lease_ms
 from handsoff.client.kept.pending import PendingWrite
 from handsoff.client.results import Brief, CheckIn, Saved, moment
 from handsoff.client.revisions import Prepared

@@ -3,9 +3,9 @@
 from typing import Any, Literal
 
 from handsoff.baton import Baton
-from handsoff.client import choices, names
+from handsoff.client.arguments import choices, names
+from handsoff.client.arguments.durations import Duration, lease_ms
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration, lease_ms
 from handsoff.client.results import Brief, Closed
 from handsoff.store.records import Phase
 from handsoff.store.steps import Steps

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 
+from handsoff.client.arguments.durations import span
 from handsoff.client.context import Context
-from handsoff.client.durations import span
 from handsoff.errors import Unreachable
 from handsoff.store import github
 from handsoff.store.github import Entry, Facts, Project, PullRequest

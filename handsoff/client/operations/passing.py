@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from handsoff.baton import Baton
-from handsoff.client import choices, names
+from handsoff.client.arguments import choices, names
+from handsoff.client.arguments.durations import Duration, lease_ms, to_ms
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration, lease_ms, to_ms
 from handsoff.client.results import Brief, Passed, Receiver
 from handsoff.errors import Unreachable
 from handsoff.store.records import Phase, Reply, Work

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from handsoff.client import anchors, choices, names
+from handsoff.client.arguments import anchors, choices, names
 from handsoff.client.context import Context
 from handsoff.client.results import Noted, Receiver
 from handsoff.errors import UsageError

@@ -4,7 +4,7 @@ from typing import Any
 
 from handsoff.baton import Baton
 from handsoff.baton.compare import SectionChange, compare
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.context import Context
 from handsoff.client.results import Board, moment
 from handsoff.errors import UsageError

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from handsoff.client import names
+from handsoff.client.arguments import names
+from handsoff.client.arguments.durations import Duration, lease_ms, timeout_seconds
 from handsoff.client.context import Context
-from handsoff.client.durations import Duration, lease_ms, timeout_seconds
 from handsoff.client.operations.passing import call_off, call_off_later
 from handsoff.client.results import Brief, Wake
 from handsoff.errors import HandsoffError, Unreachable
@@ -102,7 +102,7 @@ def _until_found(context: Context, args: dict[str, Any], seconds: float) -> Step
         except Unreachable as error:
             reply = None
             # A relay that was never reached is a mistake to report; one that went away may return.
-            if expected_by is None or not block_ms or not error.is_passing:
+            if expected_by is None or not block_ms or not error.is_temporary:
                 raise
             yield Pause(min(0.25, block_ms / 1000))
 

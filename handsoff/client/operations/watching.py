@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.context import Context
 from handsoff.errors import Unreachable, UsageError
 from handsoff.store import stream
@@ -60,7 +60,7 @@ class Watch:
             try:
                 events = yield from self._read(context)
             except Unreachable as error:
-                if self._link == "new" or not error.is_passing:
+                if self._link == "new" or not error.is_temporary:
                     raise
                 if self._link == "up":
                     self._link = "down"

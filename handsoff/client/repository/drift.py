@@ -6,7 +6,8 @@ from pathlib import Path
 
 from handsoff.baton import Baton
 from handsoff.client.repository import snapshot
-from handsoff.client.workspace import Repository
+from handsoff.client.repository.git import Git
+from handsoff.client.repository.layout import Repository
 from handsoff.store.place import Place
 from handsoff.store.records import Record, Revision
 
@@ -43,8 +44,6 @@ def _missing(baton: Baton, folders: list[Path]) -> tuple[str, ...]:
 
 
 def _commits_since(repository: Repository, head: str | None) -> dict[str, object]:
-    from handsoff.client.repository.git import Git
-
     # It comes from the store, and goes into git's arguments.
     if head is not None and not re.fullmatch(r"[0-9a-f]{40,64}", head):
         return {}

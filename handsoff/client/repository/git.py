@@ -4,7 +4,7 @@ import os
 import subprocess
 import time
 
-from handsoff.client.workspace import Repository
+from handsoff.client.repository.layout import Repository
 
 # Hooks and the MCP server call this from outside the agent's sandbox, and a repository's own
 # configuration can name programs for `git status` to run.

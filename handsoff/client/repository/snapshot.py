@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from handsoff.baton import is_clean
-from handsoff.client.workspace import Repository, find_repository
+from handsoff.client.repository.git import Git
+from handsoff.client.repository.layout import Repository, find_repository
 from handsoff.store.place import Place
 
 TIME_LIMIT = 1.0
@@ -46,8 +47,6 @@ def _digest(root: Path, files: list[str]) -> str:
 
 
 def of(repository: Repository, seconds: float = TIME_LIMIT) -> Place:
-    from handsoff.client.repository.git import Git
-
     git = Git(repository, seconds)
     where = {"host": _storable(os.uname().nodename), "path": _storable(str(repository.root))}
     status = git.status()

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from handsoff.client.durations import to_ms
+from handsoff.client.arguments.durations import to_ms
 from handsoff.client.settings import read_toml
 from handsoff.errors import UsageError
 from handsoff.local import daemon, paths

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.errors import HandsoffError
 
 

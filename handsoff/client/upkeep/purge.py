@@ -10,7 +10,7 @@ from functools import partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.context import Context
 from handsoff.client.kept import drafts, pending, spools
 from handsoff.client.upkeep import backups

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.client.settings import Settings
 from handsoff.client.who import agent_records, processes, seats, surroundings
 from handsoff.client.who.agent_records import Conversation, Owner, digest

@@ -23,7 +23,7 @@ Due = list[tuple[float, int, Shift]]
 
 
 def _set_clock(relay: Relay, seconds_from_now: float) -> None:
-    store = relay.subject.store
+    store = relay.context.store
     offset = round(seconds_from_now * 1000)
     relay.driver.run(store.link.command("HSET", store.key("meta"), "clock_offset", offset))
 

@@ -60,7 +60,7 @@ class NoReplica(Unreachable):
     code = "no_replica"
 
     @property
-    def is_passing(self) -> bool:
+    def is_temporary(self) -> bool:
         return True
 
 

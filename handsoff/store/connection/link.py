@@ -224,12 +224,12 @@ class Link:
             raise failures.wrong_login(self.where) from None
         # With one address, a replica's refusal lasts until someone changes the URL.
         is_moving = failures.is_moving(error) and (self._router or "UNBLOCKED" in str(error))
-        is_passing = is_moving or isinstance(error, (*failures.LOST, failures.Uncopied))
-        if is_passing or isinstance(
+        is_temporary = is_moving or isinstance(error, (*failures.LOST, failures.Uncopied))
+        if is_temporary or isinstance(
             error, redis_errors.InvalidResponse | redis_errors.ReadOnlyError
         ):
             self._ready.pop(node, None)
-        if not is_passing:
+        if not is_temporary:
             raise failures.refused(self.where, error) from None
         if self._router:
             self._router.forget(node if is_moving else None)

@@ -26,7 +26,7 @@ local function remove(work)
   publish(work)
   write('HSET', key.purged, work.id, last_id(key.events))
 
-  for set in pairs(stored[work].places) do write('ZREM', set, work.id) end
+  for set in pairs(stored[work].sets) do write('ZREM', set, work.id) end
   write('ZREM', key.all, work.id)
   write('SREM', key.packable, work.id)
   write('HDEL', words_key(work), work.id)

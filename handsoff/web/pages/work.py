@@ -4,7 +4,6 @@ from datetime import datetime
 
 from handsoff.client.operations import github
 from handsoff.client.relay import AsyncRelay
-from handsoff.store.refusals import standing
 from handsoff.views.events import FLAGS
 from handsoff.web.pages import board, history, markdown
 from handsoff.web.pages.activity import told
@@ -22,7 +21,7 @@ async def page(relay: AsyncRelay, ref: str) -> dict[str, object]:
     saves = [e for e in events if e.act in ("open", "save") and e.rev]
     return {
         "work": work.model_dump(exclude_none=True) | row,
-        "standing": standing(work),
+        "standing": work.standing(),
         "flag": FLAGS.get(work.flagged or ""),
         "revisions": [{"rev": e.rev, "at": e.at, "by": e.by} for e in saves],
         "legs": history.legs(events),

@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from handsoff.client import anchors
+from handsoff.client.arguments import anchors
 from handsoff.errors import HandsoffError
 from handsoff.store import github
 from handsoff.store.steps import LONGEST_BLOCK_MS, Steps

@@ -21,7 +21,7 @@ local function next_deadline(work)
 end
 
 -- Returns {set = score}, and {set = the stream to wake on entering it}.
-local function places(work)
+local function sets_of(work)
   local scores, wakes = {}, {}
   if work.state == 'closed' then return scores, wakes end
   local function queue(set, score, stream)
@@ -66,7 +66,7 @@ local function call_timekeeper(deadline)
 end
 
 local function reindex(work, before)
-  local scores, wakes = places(work)
+  local scores, wakes = sets_of(work)
   for set in pairs(before) do
     if not scores[set] then write('ZREM', set, work.id) end
   end

@@ -61,7 +61,7 @@ local function clear_notices(work, first)
     if notice.work ~= work.id then return end
     local event = cjson.decode(notice.event)
     if event.act == 'note' then
-      local earliest = redis.call('LINDEX', key.attention(work.id), first)
+      local earliest = redis.call('LRANGE', key.attention(work.id), first, first)[1]
       if not earliest or is_before(event.id, cjson.decode(earliest).id) then return end
     end
     write('XDEL', notice.stream, notice.id)

@@ -32,13 +32,13 @@ local function load(id)
   local json = redis.call('GET', key.work(id))
   if not json then return nil end
   local work = cjson.decode(json)
-  stored[work] = {places = places(work), lease_expires_at = work.lease_expires_at}
+  stored[work] = {sets = sets_of(work), lease_expires_at = work.lease_expires_at}
   settle(work)
   return work
 end
 
 local function commit(work)
-  local before = stored[work] or {places = {}}
+  local before = stored[work] or {sets = {}}
   local json = cjson.encode(work)
   write('SET', key.work(work.id), json)
   if work.lease_expires_at then
@@ -46,8 +46,8 @@ local function commit(work)
   elseif before.lease_expires_at then
     write('DEL', key.lease(work.id))
   end
-  local now_in = reindex(work, before.places)
-  stored[work] = {places = now_in, lease_expires_at = work.lease_expires_at, json = json}
+  local now_in = reindex(work, before.sets)
+  stored[work] = {sets = now_in, lease_expires_at = work.lease_expires_at, json = json}
   flush()
   publish(work)
 end

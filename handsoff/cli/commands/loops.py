@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from handsoff.cli import output
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Ref, command
+from handsoff.cli.options import Ref
+from handsoff.cli.registry import command
 from handsoff.errors import NotCarrier, Unreachable, UsageError
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ ShortLease = Annotated[
 
 def _lease(given: str | None) -> str:
     from handsoff.agents.runner.supervision import LEASE
-    from handsoff.client.durations import to_ms
+    from handsoff.client.arguments.durations import to_ms
 
     to_ms("lease", lease := given or LEASE, least=1000)
     return lease
@@ -126,7 +127,7 @@ def loop(
 
     from handsoff.agents.runner.command import Command
     from handsoff.agents.runner.loop import Backoff, Loop
-    from handsoff.client.durations import to_ms
+    from handsoff.client.arguments.durations import to_ms
 
     program = Command.of(words, interactive=interactive)
     if program.keeps_terminal and concurrency > 1:

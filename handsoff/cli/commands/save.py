@@ -1,20 +1,15 @@
 """Commands that save a baton: whole, by one part, or in an editor."""
 
-import os
-import shlex
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from handsoff.baton import TEMPLATE, Parts
-from handsoff.cli import inputs, output
+from handsoff.cli import editor, inputs, output
 from handsoff.cli.call import Call
-from handsoff.cli.carry import BatonFile
-from handsoff.cli.registry import Ref, command
-from handsoff.client.kept import drafts
+from handsoff.cli.options import BatonFile, Ref
+from handsoff.cli.registry import command
 from handsoff.errors import HandsoffError, UsageError
-from handsoff.local import paths
 
 if TYPE_CHECKING:
     from handsoff.client.results import Saved
@@ -81,36 +76,12 @@ def save(
     _answer(call, saved)
 
 
-def _run_editor(call: Call, ref: str, text: str) -> tuple[inputs.Input, bool]:
-    """The text as the editor left it, and whether the editor ended well."""
-    import subprocess
-    import tempfile
-
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    if not editor and not (sys.stdin and sys.stdin.isatty()):
-        raise UsageError(
-            "There is no terminal to edit in.",
-            "standard input is not a terminal, and neither VISUAL nor EDITOR is set",
-            f"use `handsoff save {ref} --baton FILE`",
-        )
-    # A folder, since editors leave swap and backup files that may hold refused text.
-    editing = paths.private_dir(paths.home() / "editing")
-    name = drafts.stem(ref, drafts.destination_of_command(call.workspace))
-    with tempfile.TemporaryDirectory(prefix=name, dir=editing) as folder:
-        file = os.path.join(folder, "baton.md")
-        with open(file, "w", encoding="utf-8") as draft:
-            draft.write(text)
-        # Through the shell, as git does: EDITOR may carry options.
-        ended = subprocess.run(f"{editor or 'vi'} {shlex.quote(file)}", shell=True)
-        return inputs.read(file), ended.returncode == 0
-
-
 @command("edit", "Carry", "edit BILL-52")
 def edit(call: Call, ref: Ref) -> None:
     """Edit the baton in $VISUAL or $EDITOR, and save it unless it changed meanwhile."""
     start = call.relay.revision(ref)
     text = start.body.text if start else TEMPLATE
-    edited, ended_well = _run_editor(call, ref, text)
+    edited, ended_well = editor.run(call, ref, text)
     changed = edited.data != text.encode()
     with call.keeping(ref, edited.data if changed else None):
         if not ended_well:

@@ -6,8 +6,8 @@ from typer import Argument, Option
 
 from handsoff.cli import inputs
 from handsoff.cli.call import Call
-from handsoff.cli.carry import BatonFile
-from handsoff.cli.registry import Lease, Ref, command
+from handsoff.cli.options import BatonFile, Lease, Ref
+from handsoff.cli.registry import command
 from handsoff.errors import UsageError, WaitTimeout
 
 

@@ -6,8 +6,8 @@ from typer import Option
 
 from handsoff.cli import inputs, output
 from handsoff.cli.call import Call
-from handsoff.cli.carry import BatonFile
-from handsoff.cli.registry import Ref, command
+from handsoff.cli.options import BatonFile, Ref
+from handsoff.cli.registry import command
 
 # Under the two minutes that Claude Code gives a shell command.
 _TIMEOUT = "90s"
@@ -42,8 +42,8 @@ def pass_(
     from handsoff.agents.runner import environment
     from handsoff.agents.successor import handover
     from handsoff.agents.successor.launch import plan
-    from handsoff.client import names
-    from handsoff.client.durations import timeout_seconds
+    from handsoff.client.arguments import names
+    from handsoff.client.arguments.durations import timeout_seconds
     from handsoff.views import successor as view
 
     given = inputs.read_if_given(file)

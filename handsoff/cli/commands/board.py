@@ -8,7 +8,8 @@ from typer import Option
 
 from handsoff.cli import live, output
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Phase, Ref, command
+from handsoff.cli.options import Phase, Ref
+from handsoff.cli.registry import command
 from handsoff.errors import UsageError
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class _Boards:
         for workspace in workspaces:
             board = relay.board(closed=closed, workspace=workspace)
             works = [work for work in board.works if wanted.keeps(work)]
-            statuses = relay.driver.run(github.statuses(relay.subject.within(workspace), works))
+            statuses = relay.driver.run(github.statuses(relay.context.within(workspace), works))
             self._read.append((board, works, statuses))
         self._read = [entry for entry in self._read if entry[1]] or self._read[:1]
 

@@ -1,8 +1,8 @@
-"""Times and spans in words."""
+"""Times, spans and counts in words."""
 
 from datetime import datetime
 
-from handsoff.client.durations import span as span
+from handsoff.client.arguments.durations import span as span
 
 
 def stamp(time: datetime | None) -> str:
@@ -11,3 +11,7 @@ def stamp(time: datetime | None) -> str:
 
 def ago(time: datetime, now: datetime) -> str:
     return f"{span(now - time)} ago"
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -8,12 +8,12 @@ from typer import Option
 
 from handsoff.cli import output
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Ref, command
+from handsoff.cli.options import Ref
+from handsoff.cli.registry import command
 from handsoff.errors import HandsoffError, NotFound, UsageError
 
 
 def _confirm(call: Call, ref: str) -> None:
-    from handsoff.store.refusals import standing
 
     if not (sys.stdin and sys.stdin.isatty()):
         raise UsageError(
@@ -24,7 +24,7 @@ def _confirm(call: Call, ref: str) -> None:
     # With no such work, an earlier purge may still have something to finish.
     with suppress(NotFound):
         work = call.relay.show(ref)
-        output.warn(f"{work.ref} ({work.title}) is at r{work.rev} and is {standing(work)}.")
+        output.warn(f"{work.ref} ({work.title}) is at r{work.rev} and is {work.standing()}.")
     output.warn(f"Remove {ref} and all its text from {call.relay.workspace} for good? [y/N]")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise HandsoffError(
@@ -42,7 +42,7 @@ def purge(
 
     Exits 1 if some of the text remains where this user cannot reach, and says where.
     """
-    from handsoff.client import names
+    from handsoff.client.arguments import names
     from handsoff.client.upkeep import purge as operation
     from handsoff.views import upkeep
 

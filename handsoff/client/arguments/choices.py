@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from handsoff.client import names
+from handsoff.client.arguments import names
 from handsoff.errors import UsageError
 from handsoff.store.records import Phase
 

@@ -26,7 +26,8 @@ def ui(
     ] = None,
 ) -> None:
     """The live board, timeline and batons in a browser, and Prometheus metrics."""
-    from handsoff.client import names, settings, workspace
+    from handsoff.client import settings, workspace
+    from handsoff.client.arguments import names
     from handsoff.client.who import identity
     from handsoff.web import server
 

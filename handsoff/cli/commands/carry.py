@@ -6,11 +6,8 @@ from typer import Option
 
 from handsoff.cli import inputs
 from handsoff.cli.call import Call
-from handsoff.cli.registry import FirstPhase, Lease, Ref, command
-
-BatonFile = Annotated[
-    str | None, Option("--baton", metavar="F", help="A baton's file, or - for standard input.")
-]
+from handsoff.cli.options import BatonFile, FirstPhase, Lease, Ref
+from handsoff.cli.registry import command
 
 
 @command("open", "Carry", 'open BILL-52 --title "Export the invoices" --baton baton.md')

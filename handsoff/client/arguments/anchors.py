@@ -1,12 +1,12 @@
 """GitHub anchors, stored whole (`pr/OWNER/REPO/N`, `project/OWNER/N`) and never guessed later."""
 
 import re
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from handsoff.baton import check_text
-from handsoff.client.workspace import find_repository
+from handsoff.client.repository.git import Git
+from handsoff.client.repository.layout import find_repository
 from handsoff.errors import UsageError
 
 _OWNER = r"(?P<owner>[A-Za-z0-9][\w-]{0,38})"
@@ -33,6 +33,7 @@ _REMOTE = (
     r"(?:\w+://)?(?:[^\s/@]+@)?(?:www\.|ssh\.)?github\.com(?:-[\w-]+)?(?::\d+/|:/?|/)"
     rf"{_OWNER}/{_REPO}(?:\.git)?/?"
 )
+_GIT_SECONDS = 5
 _FLAGS = re.ASCII | re.IGNORECASE
 
 
@@ -52,26 +53,19 @@ def stored(text: str) -> Anchor | None:
     return None
 
 
-def _git(git_dir: Path, *args: str) -> str:
-    try:
-        ran = subprocess.run(["git", "--git-dir", git_dir, *args], capture_output=True, timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return ran.stdout.decode(errors="replace")
-
-
 def _remote(folder: Path | None) -> tuple[str, str] | None:
     """The GitHub repository that pull requests go to from here, in gh's order of remotes."""
     repository = find_repository(folder or Path.cwd())
     if repository is None:
         return None
-    listed = _git(repository.common, "remote", "--verbose")
+    git = Git(repository, _GIT_SECONDS)
+    listed = git.ask("remote", "--verbose") or ""
     remotes = {
         name: (owner, repo)
         for name, owner, repo in re.findall(rf"(?m)^(\S+)\t{_REMOTE} \(fetch\)", listed, _FLAGS)
     }
     # `gh repo set-default` marks a remote as the base, or names a repository that is not one.
-    marks = _git(repository.common, "config", "--get-regexp", r"^remote\..*\.gh-resolved$")
+    marks = git.ask("config", "--get-regexp", r"^remote\..*\.gh-resolved$") or ""
     for name, mark in re.findall(r"(?m)^remote\.(\S+)\.gh-resolved (\S+)$", marks):
         if name in remotes:
             named = re.fullmatch(rf"{_OWNER}/{_REPO}", mark, _FLAGS)

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Phase, Ref, command
+from handsoff.cli.options import Phase, Ref
+from handsoff.cli.registry import command
 
 
 @command(

@@ -8,7 +8,8 @@ from typer import Option
 
 from handsoff.cli import output
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Ref, command
+from handsoff.cli.options import Ref
+from handsoff.cli.registry import command
 
 
 def _confirmed(call: Call, folder: Path) -> bool:
@@ -26,7 +27,7 @@ def verify(
     timeout: Annotated[str, Option(metavar="D", help="For each check.")] = "60s",
 ) -> int:
     """List the checks in the baton's references; run them if you confirm, and record the result."""
-    from handsoff.client.durations import timeout_seconds
+    from handsoff.client.arguments.durations import timeout_seconds
     from handsoff.client.operations.planning import record_checks
     from handsoff.client.repository import checks, snapshot
 

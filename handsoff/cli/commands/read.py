@@ -7,7 +7,8 @@ from typer import Argument, Option
 from handsoff.baton import Baton
 from handsoff.cli import output
 from handsoff.cli.call import Call
-from handsoff.cli.registry import Ref, command
+from handsoff.cli.options import Ref
+from handsoff.cli.registry import command
 
 
 @command("baton", "Read", "baton BILL-52 --rev 1")

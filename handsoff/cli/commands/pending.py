@@ -11,7 +11,7 @@ def pending(call: Call) -> None:
     """Send this machine's pending writes if the relay is back; list what is left, and drafts."""
     from handsoff.client.kept.pending import on_this_machine
     from handsoff.client.results import moment
-    from handsoff.views.times import stamp
+    from handsoff.views.phrases import stamp
 
     lines, facts = [], []
     if on_this_machine():

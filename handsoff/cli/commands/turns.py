@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from handsoff.cli.call import Call
-from handsoff.cli.registry import FirstPhase, Lease, Phase, Ref, command
+from handsoff.cli.options import FirstPhase, Lease, Phase, Ref
+from handsoff.cli.registry import command
 from handsoff.errors import UsageError
 
 Reason = Annotated[str | None, Option(metavar="R", help="Why; it stays in the history.")]
