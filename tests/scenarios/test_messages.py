@@ -54,14 +54,57 @@ def test_a_namesake_that_waits_does_not_count_as_the_carrier_woken(relay, cli):
     cli.start("wait", "--as", "build", session="namesake")
     until(lambda: is_waiting(relay(), "build"))
     assert not relay().note("A-1", "for the carrier").receiver.waiting
-    assert relay().note("A-1", "for the handle", to="build").receiver.waiting
+    assert not relay().note("A-1", "for it by name", to="build").receiver.waiting
+    relay("plan").open("A-2", title="t")
+    assert relay().note("A-2", "for the handle", to="build").receiver.waiting
 
 
-@pytest.mark.parametrize("cut_off", ["lapse", "take"])
+def test_a_note_to_the_handle_of_a_successor_is_not_for_its_giver(relay):
+    giver, successor = relay("build"), relay("build")
+    giver.open("A-1", title="t", baton=baton())
+    giver.offer("A-1", to="build", reserve=successor.session)
+    relay().note("A-1", "before the catch", to="build")
+    assert (told(giver), told(successor)) == ([], ["before the catch"])
+    successor.catch("A-1")
+    relay().note("A-1", "after it", to="build")
+    assert (told(giver), told(successor)) == ([], ["after it"])
+
+
+@pytest.mark.parametrize("meanwhile", ["lapse", "crash"])
+def test_a_giver_that_carries_on_still_hears_that_its_offer_came_back(relay, advance, meanwhile):
+    builder = relay("build")
+    leg = builder.open("A-1", title="t", baton=baton(), to="review")
+    relay("review").decline("A-1", "no access")
+    advance("31m") if meanwhile == "lapse" else leg.end(how="crash")
+    assert [notice.event.act for notice in builder.check_in(resume=True).notices] == ["decline"]
+    leg.end()
+    assert told(builder) == []
+
+
+def test_a_decline_reaches_the_handle_of_a_giver_that_has_gone(relay):
+    relay("build").open("A-1", title="t", baton=baton(), to="review").end(how="exit")
+    relay("review").decline("A-1", "no access")
+    assert told(relay("build")) == ["decline"]
+
+
+def test_work_that_is_only_offered_and_declined_is_flagged(relay):
+    builder, reviewer = relay("build"), relay("review")
+    leg = builder.open("A-1", title="t", baton=baton())
+    flags = []
+    for _ in range(4):
+        flags.append(leg.offer("review").work.flagged)
+        reviewer.decline("A-1", "no")
+    assert flags == [None, None, None, "bouncing"]
+
+
+@pytest.mark.parametrize("cut_off", ["lapse", "take", "exit", "stall"])
 def test_a_rescuer_gets_what_the_last_carrier_was_told_until_a_save(relay, cli, advance, cut_off):
     def rescue():
         if cut_off == "lapse":
             advance("31m")
+        elif cut_off != "take":
+            work = relay().show("A-1")
+            relay(work.carrier, session=work.session).end("A-1", how=cut_off)
         return cli("continue", "A-1", "--take", "--reason", "it hung", session="rescuer").out
 
     relay("build").open("A-1", title="t").flip("review", "look at the refund path")

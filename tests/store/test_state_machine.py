@@ -156,6 +156,7 @@ class Relaying(RuleBasedStateMachine):
         ref, work, who = self.pick(ref, who)
         refusal = "no_offer" if not work.to else None if work.to == who[0] else "already_held"
         if self.act(who, refusal, "decline", ref, "no"):
+            work.passes[-1] = (work.to, work.giver[0])
             work.give_back()
 
     @rule(ref=refs, who=carriers, take=st.sampled_from([False, False, True]))

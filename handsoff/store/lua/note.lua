@@ -16,8 +16,9 @@ return transition_on_work(function(work)
   local may_carry_on = (work.carrier or work.resumable) and work.last_carrier ~= to
   if may_carry_on and not call.to and not owns_leg(work) then tell(entry, work.last_carrier, work.session) end
   if not to then return {count = 0} end
-  -- A note for the carrier is for its session, and not for a namesake.
-  local session = not call.to and not work.offered_to and work.session or nil
+  -- A note for whoever has the work is for that session, and not for a namesake.
+  local session = (work.state == 'held' and to == work.carrier and work.session)
+    or (to == work.offered_to and work.reserved_for) or nil
   tell(entry, to, session)
   return describe_receiver({count = 1, to = to}, to, session)
 end)

@@ -10,5 +10,5 @@ return transition_on_work(function(work)
 
   if work.carrier then renew_lease(work, true) end
   -- The giver knows what it did; only a wait that it left running needs to hear.
-  return_offer(work, 'withdraw', {}, not is_waiting(call.handle, work.offer_session))
+  return_offer(work, 'withdraw', {}, not is_waiting(call.handle, call.session))
 end)

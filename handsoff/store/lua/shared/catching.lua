@@ -10,7 +10,7 @@ local UNDONE = {
   'via', 'previous', 'lease_ms', 'lease_expires_at', 'heard_at', 'end_reason', 'resumable',
   'offered_to', 'offered_by', 'offer_kind', 'offer_reason', 'offer_session', 'offer_terminal',
   'offer_expires_at', 'reserved_for', 'handover', 'lapsed_in_gap', 'graced_until', 'drops',
-  'drop_reason', 'handed_back', 'unsaved',
+  'drop_reason', 'handed_back', 'returned', 'unsaved',
 }
 
 local function brief_of(work)
@@ -37,7 +37,8 @@ local function catch(work, act, taking)
     or (work.state == 'ready' and work.release_reason) or nil
   local event = {via = via, previous = work.previous, rev = work.rev, session = call.session,
     reason = taking and call.reason or nil, waited_ms = work.state ~= 'held' and NOW - work.since or nil}
-  local cleared = next_brief(work, work.lost or (taking and work.state == 'held'))
+  local cut_off = work.state == 'held' or (work.state == 'dropped' and (work.resumable or work.flagged))
+  local cleared = next_brief(work, cut_off)
   event.ended = end_leg(work, 'caught')
   -- Once it goes by turns, its baton may be long out of date, and it is no longer just anyone's.
   work.from_pool = work.offer_kind ~= 'flip' and (work.from_pool or via == 'pool') or nil

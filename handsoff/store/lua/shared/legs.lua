@@ -73,7 +73,7 @@ local function start_leg(work, via)
   work.superseded = without(work.superseded, terminal_of(call.handle, call.terminal))
   if #(work.superseded or {}) > TERMINALS_REMEMBERED then table.remove(work.superseded, 1) end
   work.last_carrier, work.session, work.terminal = call.handle, call.session, call.terminal
-  work.token = call.request
+  work.token, work.returned = call.request, nil
   move(work, 'held')
   number_leg(work, via)
 end

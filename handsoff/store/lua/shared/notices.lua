@@ -28,7 +28,11 @@ end
 
 -- Whether a notice is true of the work as it stands now.
 local function still_holds(notice)
-  if notice.ticket > 0 then return (load(notice.work) or {}).ticket == notice.ticket end
+  if notice.ticket > 0 then
+    local work = load(notice.work) or {}
+    -- News of a returned offer outlasts a lapse and a resume.
+    return work.ticket == notice.ticket or (work.returned == notice.ticket and (work.carrier or work.resumable))
+  end
   local event = cjson.decode(notice.event)
   if TAKES_WORK_AWAY[event.act] then
     local work = load(notice.work)

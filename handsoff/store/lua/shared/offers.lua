@@ -19,7 +19,7 @@ end
 
 -- Work that is passed on has stopped dropping.
 local function moved_on(work)
-  work.drops, work.drop_reason, work.releases = nil, nil, nil
+  work.drops, work.drop_reason, work.releases, work.returned = nil, nil, nil, nil
   if work.flagged ~= 'bouncing' then work.flagged = nil end
 end
 
@@ -56,19 +56,22 @@ local function put_in_court(work, kind, to, event, outcome)
 end
 
 -- A declined, withdrawn or expired offer goes back to a live giver; with none, the work drops.
--- The giver is told either way.
+-- The giver is told either way: once its leg is over, in whichever session of its handle.
 local function return_offer(work, act, event, quietly, at)
   event.to = work.offered_to
-  local entry, giver, session = emit(work, act, event), work.offered_by, work.offer_session
+  local entry, giver = emit(work, act, event), work.offered_by
+  -- Or two agents could offer and decline all night.
+  if act == 'decline' then work.last_pass = event.to .. ' ' .. giver end
   clear_offer(work)
   if work.carrier then
     move(work, 'held', at)
+    work.returned = work.ticket
   else
     local how = {decline = 'declined', withdraw = 'withdrawn', expire = 'expired'}
     drop(work, {by = event.by, reason = 'offer ' .. how[act]}, false, at)
     work.handed_back = true
   end
-  if not quietly then tell(entry, giver, session, work.ticket) end
+  if not quietly then tell(entry, giver, work.carrier and work.session, work.ticket) end
 end
 
 local function put_in_pool(work, event)
