@@ -113,3 +113,24 @@ def queued(
 def unqueue(store: Store, webhook: str, places: Sequence[bytes]) -> Steps[None]:
     if places:
         yield from store.link.command("XDEL", store.key("deliveries", webhook), *places)
+
+
+def webhooks(store: Store) -> Steps[list[str]]:
+    """Those that have read this workspace's events."""
+    readers = yield from store.link.command("HKEYS", store.key("cursors"))
+    named = (reader.decode().partition(":") for reader in readers)
+    return sorted(name for kind, _, name in named if kind == "webhook")
+
+
+def set_failure(store: Store, webhook: str, why: str, seconds: int) -> Steps[None]:
+    """It expires, so that a webhook which is taken out of the config is not reported for ever."""
+    yield from store.link.command("SET", store.key("webhook_failure", webhook), why, "EX", seconds)
+
+
+def clear_failure(store: Store, webhook: str) -> Steps[None]:
+    yield from store.link.command("DEL", store.key("webhook_failure", webhook))
+
+
+def failure(store: Store, webhook: str) -> Steps[str | None]:
+    why = yield from store.link.command("GET", store.key("webhook_failure", webhook))
+    return why.decode(errors="replace") if why else None

@@ -45,6 +45,7 @@ NAMES = {
     "github_asked": "github-asked:%s",  # expiring string: an ask is under way
     "cursors": "cursors",  # hash: a reader of the events -> how far it has got
     "deliveries": "deliveries:%s",  # stream: the alerts that a webhook has yet to take
+    "webhook_failure": "webhook-failure:%s",  # expiring string: why its last delivery failed
     # Streams
     "events": "events",
     "inbox": "inbox:%s",  # wake-ups for a handle

@@ -1,6 +1,7 @@
 """What follows the removal of a work's keys: its traces in streams, and on the server's disk."""
 
 from handsoff.errors import HandsoffError, Unreachable
+from handsoff.store import alerts
 from handsoff.store.connection.link import Link
 from handsoff.store.connection.server_facts import info, setting
 from handsoff.store.steps import Pause, Steps
@@ -13,11 +14,8 @@ def scrub_streams(store: Store) -> Steps[None]:
     for stream in (*map(bytes.decode, boxes), store.key("events")):
         yield from _scrub(store, stream)
     # Last, since a worker fills these from the events.
-    cursors = yield from store.link.command("HGETALL", store.key("cursors"))
-    for reader in cursors[::2]:
-        kind, _, name = reader.decode().partition(":")
-        if kind == "webhook":
-            yield from _scrub(store, store.key("deliveries", name))
+    for webhook in (yield from alerts.webhooks(store)):
+        yield from _scrub(store, store.key("deliveries", webhook))
 
 
 def _scrub(store: Store, stream: str) -> Steps[None]:
@@ -34,13 +32,15 @@ def finish(store: Store, ref: str) -> Steps[None]:
     yield from store.link.command("SREM", store.key("purging"), ref.lower())
 
 
-def rewrite_disk(link: Link) -> Steps[list[tuple[str, str]]]:
+def rewrite_disk(link: Link, *, is_embedded: bool) -> Steps[list[tuple[str, str]]]:
     """Has the server write its files afresh. Returns what remains, each with its fix."""
     facts, saves = (yield from info(link)), (yield from setting(link, "save"))
     appends = facts.get("aof_enabled") == "1"
-    # Where there is no sign of a snapshot, making one would put every other work on the disk.
+    # A restart forgets a snapshot that was made by hand, so any server that uses its disk may have
+    # one. On a server with no sign of files, making one would put every other work on the disk.
     snapshots = (
-        saves != ""
+        (appends and not is_embedded)
+        or saves != ""
         or facts.get("rdb_saves", "0") != "0"
         or facts.get("sync_full", "0") != "0"
         or (not appends and facts.get("rdb_last_load_keys_loaded", "0") != "0")
@@ -52,7 +52,7 @@ def rewrite_disk(link: Link) -> Steps[list[tuple[str, str]]]:
     remains = []
     for kept, file, command, status in files:
         if kept and (why := (yield from _in_background(link, command, status))):
-            fix = f"have its operator run `redis-cli {command}` on {link.where}"
+            fix = f"run this purge with an admin's URL, or `redis-cli {command}` as an admin"
             remains.append((f"the server's {file} ({why})", fix))
     if (replicas := facts.get("connected_slaves", "0")) != "0":
         fix = "on each, run `redis-cli BGREWRITEAOF` and then `redis-cli BGSAVE`"

@@ -31,7 +31,13 @@ class Store:
     def raw(self, script: str, body: bytes = b"", /, **args: Any) -> Steps[bytes]:
         """Runs `lua/SCRIPT.lua`, whose header lists its arguments."""
         call = self.encode(script, args)
-        answer = yield from self.link.run_script(script, self.workspace, call, body)
+        try:
+            answer = yield from self.link.run_script(script, self.workspace, call, body)
+        except Unreachable as error:
+            if error.code == "forbidden":
+                error.message = f"This user may not do that in workspace {self.workspace}."
+                error.fix = f"if you meant another workspace, name it with -w; else {error.fix}"
+            raise
         if answer.startswith(b'{"outcome":{"refused":"newer_format"'):
             self.accept(Reply.model_validate_json(answer), args)
         return answer

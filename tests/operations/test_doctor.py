@@ -79,7 +79,14 @@ def test_with_the_server_down_the_rest_is_still_checked(server, cli):
 
 
 @pytest.mark.parametrize(
-    "text", ['[backups]\nevery = "often"', '[webhooks.chat]\nurl = "sesame-1"', "url = sesame-1"]
+    "text",
+    [
+        '[backups]\nevery = "often"',
+        '[webhooks.chat]\nurl = "sesame-1"',
+        "url = sesame-1",
+        'URL = "sesame-1"',
+        "[backup]\nkeep = 1",
+    ],
 )
 def test_a_bad_config_file_is_named(server, cli, home, text):
     home.mkdir()

@@ -116,12 +116,15 @@ def test_what_a_sandbox_kept_is_found_in_every_worktree(server, cli, scratch, pu
     assert holding(scratch) == []
 
 
-def test_snapshots_lose_the_text_even_of_deleted_entries(start_server, monkeypatch, cli):
+@pytest.mark.parametrize("restarted", [False, True])
+def test_snapshots_lose_the_text_even_of_deleted_entries(start_server, monkeypatch, cli, restarted):
     server = start_server(rdbcompression="no")
     monkeypatch.setenv("HANDSOFF_URL", server.url)
     leak(lambda handle, session: Relay(handle=handle, session=session))
     server.client.save()
     assert "dump.rdb" in holding(server.folder)
+    if restarted:
+        server.restart()
 
     cli("purge", "Leak/1", "--yes")
     assert holding(server.folder) == []

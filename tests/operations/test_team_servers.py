@@ -6,6 +6,7 @@ from functools import partial
 from handsoff import Relay
 from handsoff.store import users
 from tests.operations.stores import everything, fill, holding, leak
+from tests.support.batons import baton
 from tests.team.topologies import Cluster
 
 
@@ -50,3 +51,22 @@ def test_a_workspace_user_restores_and_purges_and_a_reader_exports(server, relay
     assert "BGREWRITEAOF" in as_user(writer, "purge", "Leak/1", "--yes", code=1).out
     with Relay("copy", url=writer) as member:
         assert "Leak/1" not in [work.ref for work in member.status()]
+
+
+def test_a_save_is_never_stranded_by_the_login_that_it_was_made_under(server, cli, home):
+    passwords = dict.fromkeys(users.PASSWORD_VARIABLES.values(), "open-sesame-open-sesame")
+    cli("acl", "--apply", "-w", "billing", env=passwords)
+    writer, mistyped = (
+        {"HANDSOFF_URL": server.url.replace("://", f"://{user}:open-sesame-open-sesame@")}
+        for user in ("handsoff-billing-rw", "handsoff-biling-rw")
+    )
+    cli("open", "A-1", "--title", "t", "-w", "billing", env=writer)
+
+    refused = cli("save", "A-1", stdin=baton("no -w"), env=writer, code=5).err
+    assert "in workspace default" in refused
+    assert "name it with -w" in refused
+    assert [file.read_text() for file in home.glob("drafts/*")] == [baton("no -w")]
+
+    cli("save", "A-1", "-w", "billing", stdin=baton("kept"), env=mistyped, code=6)
+    assert cli("baton", "A-1", "-w", "billing", env=writer).out == baton("kept")
+    assert cli("pending", "--json", env=writer).json == []

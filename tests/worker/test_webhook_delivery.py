@@ -39,6 +39,19 @@ def test_failures_are_retried_with_back_off_and_leak_nothing(
         assert private not in logged and private.encode() not in stored
 
 
+def test_doctor_reports_a_webhook_for_as_long_as_it_fails(receiver, worker, relay, cli):
+    def reported():
+        checks = cli("doctor", "--json", code=None).json["checks"]
+        return [(one["ok"], one["detail"]) for one in checks if one["name"] == "webhooks"]
+
+    receiver.answer = lambda request: 404
+    configure(main=hook(receiver))
+    flip(relay("build"), "A-1")
+    assert until(reported) == [(False, "main takes no alerts: HTTP 404")]
+    receiver.answer = lambda request: 200
+    until(lambda: not reported(), seconds=60)
+
+
 def test_an_alert_that_is_refused_does_not_block_the_next(receiver, worker, relay):
     receiver.answer = lambda request: 422 if request.json["ref"] == "A-1" else 200
     configure(main=hook(receiver))

@@ -25,6 +25,7 @@ def pending(call: Call) -> None:
             continue
         by, at = write.caller.get("handle"), moment(write.written_at)
         lines.append(f"{stamp(at)} {write.ref} by {by} in {write.workspace} for {write.server}")
+        lines.append(f"  To discard it, delete {file}")
         known = write.model_dump(include={"ref", "workspace", "server", "request"})
         facts.append(known | {"by": by, "at": at, "markdown": write.text, "file": str(file)})
     lines = lines or ["This machine has no pending writes."]

@@ -26,10 +26,14 @@ def folders() -> list[Path]:
     return [folder(), *spools.folders("drafts")]
 
 
+def server_id(server: str) -> str:
+    """For a file's name. A server is the same one under every login."""
+    return hashlib.sha256(os.fsencode(re.sub("//[^/]*@", "//", server))).hexdigest()[:16]
+
+
 def destination(server: str, workspace: str) -> str:
-    """Where a text was going, for a file's name. A server is the same one under every login."""
-    address = re.sub("//[^/]*@", "//", server)
-    return f"{workspace}@{hashlib.sha256(os.fsencode(address)).hexdigest()[:8]}@"
+    """Where a text was going, for a file's name."""
+    return f"{workspace}@{server_id(server)[:8]}@"
 
 
 def destination_of_command(workspace: str | None) -> str:

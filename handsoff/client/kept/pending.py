@@ -1,6 +1,5 @@
 """Pending writes: saves kept on this machine while the relay is out of reach."""
 
-import hashlib
 import os
 import stat
 import time
@@ -97,7 +96,7 @@ class Outbox:
     """
 
     def __init__(self, server: str) -> None:
-        name = hashlib.sha256(os.fsencode(server)).hexdigest()[:16]
+        name = drafts.server_id(server)
         self._folder = root() / name
         self._spooled = [spool / name for spool in spools.nearby()]
         self._places = [os.fsencode(folder) for folder in (self._folder, *self._spooled)]

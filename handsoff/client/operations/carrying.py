@@ -113,7 +113,8 @@ def _keep_pending(
     if_rev: int | None,
     error: Unreachable,
 ) -> Unreachable:
-    if context.outbox is None:
+    # The server has answered, and would say the same to every later try.
+    if context.outbox is None or error.code == "forbidden":
         return error
     whole = change if isinstance(change, Prepared) else None
     write = PendingWrite(

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from pydantic import BaseModel, model_validator
+
 from handsoff.client import alerts, settings
 from handsoff.client.context import Context
 from handsoff.client.kept import pending
@@ -14,6 +16,7 @@ from handsoff.client.upkeep.purge import is_embedded
 from handsoff.errors import HandsoffError
 from handsoff.local import paths, server
 from handsoff.local.layout import layout
+from handsoff.store import alerts as stored_alerts
 from handsoff.store import purge, stream
 from handsoff.store.archive import restore
 from handsoff.store.connection.server_facts import ServerFacts, info, setting
@@ -49,14 +52,28 @@ class Check(Record):
         return cls.of(name, f"{error.message} ({error.detail})", error.fix)
 
 
+class _KnownKeys(BaseModel):
+    """Commands pass over any other key, which may be a later release's. More often it is a typo."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only(cls, table: dict[str, object]) -> dict[str, object]:
+        known = {*settings.Settings.model_fields, *alerts.Alerts.model_fields, "backups"}
+        if unknown := table.keys() - known:
+            named = ", ".join(sorted(key if key.isidentifier() else "a key" for key in unknown))
+            raise ValueError(f"{named}: no such setting; there are {', '.join(sorted(known))}")
+        return table
+
+
 def config() -> Check:
     loaders: tuple[Callable[[], object], ...] = (settings.load, alerts.load, backups.schedule)
+    file = paths.config_file()
     try:
         for load in loaders:
             load()
+        settings.read_toml(file, _KnownKeys)
     except HandsoffError as error:
         return Check.failed("config", error)
-    file = paths.config_file()
     return Check.of("config", str(file) if file.exists() else f"defaults; there is no {file}")
 
 
@@ -91,6 +108,7 @@ def relay(context: Context) -> Steps[list[Check]]:
             Check.of("format", f"workspace {store.workspace} {state}; this release knows {FORMAT}")
         )
         checks.append((yield from _worker(context)))
+        checks += yield from _webhooks(store)
         checks += yield from _unfinished(context)
         if is_embedded(context):
             checks.append((yield from _backups(store)))
@@ -157,10 +175,19 @@ def _worker(context: Context) -> Steps[Check]:
     fix = (
         f"see {layout(paths.home()).worker_log}, then run `handsoff server stop`"
         if embedded
-        else "run `handsoff-worker` with HANDSOFF_URL naming this server"
+        else "run `handsoff-worker` with HANDSOFF_URL naming this server, as its worker user if any"
     )
     detail = "none has reported in, so no alert is sent and no revision is packed"
     return Check.of("worker", detail, fix)
+
+
+def _webhooks(store: Store) -> Steps[list[Check]]:
+    checks = []
+    for name in (yield from stored_alerts.webhooks(store)):
+        if why := (yield from stored_alerts.failure(store, name)):
+            fix = f"mend its receiver, or correct [webhooks.{name}] in the worker's config file"
+            checks.append(Check.of("webhooks", f"{name} takes no alerts: {why}", fix))
+    return checks
 
 
 def _unfinished(context: Context) -> Steps[list[Check]]:

@@ -63,7 +63,7 @@ def purge(context: Context, ref: str) -> Steps[Purged]:
     destination = drafts.destination(store.link.where, store.workspace)
     files, spared = yield Local(partial(_remove_files, ref, destination, saved_in))
     yield from on_server.scrub_streams(store)
-    remains = yield from on_server.rewrite_disk(store.link)
+    remains = yield from on_server.rewrite_disk(store.link, is_embedded=is_embedded(context))
     cleaned = 0
     if is_embedded(context):
         _remove_server_leftovers(ref, began)

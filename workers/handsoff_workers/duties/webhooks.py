@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 from arq import Retry
@@ -112,12 +113,19 @@ async def send_webhook(ctx: JobContext, workspace: str, name: str) -> None:
         await asyncio.wait_for(_turns[name].acquire(), 1)
     except TimeoutError:
         raise Retry(min(back_off, 10)) from None
+    server: Server = ctx["server"]
+    store = server.store(workspace)
     try:
-        if not await delivery.send_queued(ctx["server"], workspace, name, webhook):
+        is_empty = await delivery.send_queued(server, workspace, name, webhook)
+        await server.run(alerts.clear_failure(store, name))
+        if not is_empty:
             raise Retry
     except delivery.Undelivered as failure:
         wait = min(max(back_off, failure.retry_after), _LONGEST_BACK_OFF_SECONDS)
         log.warning("Webhook %s in %s: %s; next try in %d s", name, workspace, failure, wait)
+        with suppress(HandsoffError):
+            shown_for = 2 * _LONGEST_BACK_OFF_SECONDS
+            await server.run(alerts.set_failure(store, name, str(failure), shown_for))
         raise Retry(wait) from None
     except HandsoffError:
         raise Retry(back_off) from None
