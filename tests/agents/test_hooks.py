@@ -278,3 +278,34 @@ def test_gemini_is_told_again_what_it_drops_at_a_clear(agent, relay):
     assert "hold A-1" in said
     assert "mind the mail" in said
     assert one.hears("UserPromptSubmit") == ""
+
+
+@pytest.mark.parametrize("giver", ["review-agent", "build-agent"])
+@pytest.mark.parametrize(
+    ("act", "said"),
+    [
+        (lambda giver: giver.flip("A-1", "docs-agent", "yours"), "passed it to docs-agent"),
+        (lambda giver: giver.release("A-1"), "put it back in the pool"),
+        (lambda giver: giver.close("A-1", "cancelled"), "closed it as cancelled"),
+        (lambda giver: giver.done("A-1", "Twelve files."), "closed it as done"),
+    ],
+)
+def test_an_offer_that_its_giver_moved_on_is_told_as_gone(builder, relay, giver, act, said):
+    giving = relay(giver)
+    giving.open("A-1", title="Export", baton=baton())
+    giving.offer("A-1", to="build-agent")
+    assert "A-1" in builder.hears()
+    act(giving)
+    (line,) = builder.hears().splitlines()
+    assert said in line
+    assert builder.hears() == ""
+
+
+def test_an_offer_that_the_agent_or_an_override_moved_on_needs_no_more_words(builder, relay, own):
+    offer(relay)
+    offer(relay, "A-2")
+    builder.hears()
+    own.flip("A-1", "docs-agent", "yours")
+    relay("owner").release("A-2", take=True)
+    (line,) = builder.hears().splitlines()
+    assert "A-2" in line

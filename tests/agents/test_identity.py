@@ -214,3 +214,46 @@ def test_a_given_session_is_free_again_once_its_conversation_has_ended(agent):
     one.id = "the-next"
     one.begin()
     assert who(one) == ("build-agent", "build-7")
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"), [("claude", "claude"), ("claude", "codex"), ("codex", "gemini")]
+)
+def test_an_agent_that_inherits_only_a_handle_leaves_it_its_mail(agent, relay, outer, inner):
+    parent = agent(outer, HANDSOFF_AS="build-agent")
+    parent.begin()
+    relay().open("A-1", title="Export")
+    relay().note("A-1", "for the parent", to="build-agent")
+
+    child = agent(inner, HANDSOFF_AS="build-agent", **parent.shell_env)
+    assert child.begin() == ""
+    grandchild = agent("codex", HANDSOFF_AS="build-agent", **child.shell_env | parent.shell_env)
+    assert grandchild.begin() == ""
+
+    assert who(child)[0].startswith(f"{inner}-")
+    assert "for the parent" in parent.hears()
+
+
+@pytest.mark.parametrize("how", ["with a session", "by a parent that chose it", "by one now gone"])
+def test_a_child_keeps_a_handle_that_it_was_given_on_purpose(agent, how):
+    parent = agent(HANDSOFF_AS=None if "chose" in how else "build-agent")
+    parent.begin()
+    parent.shell("whoami", "build-agent")
+    if "gone" in how:
+        parent.kill()
+    session = "build-8" if "session" in how else None
+    child = agent(HANDSOFF_AS="build-agent", HANDSOFF_SESSION=session, **parent.shell_env)
+    child.begin()
+    assert who(child)[0] == "build-agent"
+
+
+@pytest.mark.parametrize("by", ["tool", "shell"])
+def test_a_new_name_comes_with_the_way_to_go_on_with_held_work(agent, by):
+    one = agent()
+    one.begin()
+    one.call("open", ref="A-1", title="Export", baton=baton())
+    said = one.call("whoami", name="docs") if by == "tool" else one.shell("whoami", "docs").out
+    flags = said.split("`")[1].split()
+    assert one.shell("save", "A-1", "--next", "Go on", *flags).lines == ["accepted as r2"]
+    assert one.call("save", ref="A-1", next_action="And on").startswith("accepted as r3")
+    assert one.hears() == ""

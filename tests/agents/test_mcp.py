@@ -232,3 +232,18 @@ def test_the_server_does_not_outlive_its_agent_while_the_relay_is_away(agent, re
     server.kill()
     one.kill()
     until(lambda: is_gone(one.server_pid) and not exit_watches(home))
+
+
+def test_the_tools_of_a_loops_agent_leave_its_other_offers_to_the_loop(agent, relay):
+    relay("build-agent", session="loop:1").open("A-1", title="Export")
+    relay().open("A-2", title="Import", baton=baton(), to="build-agent")
+    marks = {"HANDSOFF_SUPERVISED": "1", "HANDSOFF_LOOP": "1", "HANDSOFF_REF": "A-1"}
+    one = agent(HANDSOFF_AS="build-agent", HANDSOFF_SESSION="loop:1", **marks)
+    one.begin()
+
+    assert one.call("wait", catch=True, timeout="0.2s").startswith("Nothing came")
+    assert "A-1" in one.call("catch")
+    waiting = one.start_call("wait", catch=True)
+    relay().note("A-1", "mind the mail")
+    assert "mind the mail" in one.result(waiting).text
+    assert relay().show("A-2").state == "offered"

@@ -159,3 +159,14 @@ def test_bad_options_are_refused_before_any_catch(cli, owner, offer, flags):
     offer("A-1")
     cli("loop", flags, "--", "true", code=2)
     assert owner.show("A-1").state == "offered"
+
+
+def test_seats_do_not_pile_up_where_no_hook_runs(cli, offer, home):
+    seats = home / "agents" / "seats"
+    seats.mkdir(parents=True)
+    (seats / "of-long-ago").touch()
+    os.utime(seats / "of-long-ago", (0, 0))
+    offer("A-1")
+    offer("A-2")
+    cli("loop", "--max=2", "--", "sh", "-c", "handsoff done $HANDSOFF_REF --evidence Exported")
+    assert list(seats.iterdir()) == []

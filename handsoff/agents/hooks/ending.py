@@ -14,7 +14,7 @@ from handsoff.errors import HandsoffError
 
 def on_end(relay: HookRelay, event: HookEvent, process: Process | None) -> None:
     agent = relay.agent
-    if not conversations.is_present(agent, process):
+    if not conversations.leave(agent, process):
         return
     if event.reason == "clear":
         conversations.amend(agent, left="clear")
@@ -34,7 +34,7 @@ def end_the_abandoned(started: Conversation) -> None:
         return
     for key in agent_records.host(started.process).now:
         other = agent_records.conversation(key)
-        if other and other.left == "clear" and conversations.is_present(other, started.process):
+        if other and other.left == "clear" and conversations.leave(other, started.process):
             with HookRelay(other, None, None) as relay:
                 _end(relay)
 

@@ -35,7 +35,7 @@ def run(client: str, *, wake: bool, handle: str | None, workspace: str | None) -
                 Hook(relay, event).run()
         if event.kind == "start":
             ending.end_the_abandoned(agent)
-            conversations.forget_the_old()
+            agent_records.forget_the_old()
     except (Exception, TimeUp) as error:
         if os.environ.get("HANDSOFF_DEBUG"):
             raise

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from typing import Literal
 
 import orjson
@@ -73,4 +74,6 @@ def remind(client: str, line: str) -> None:
 
 
 def working_folder(event: HookEvent) -> str:
-    return event.cwd if event.cwd and os.path.isdir(event.cwd) else os.getcwd()
+    with suppress(FileNotFoundError):  # Its worktree may have been removed under it.
+        return event.cwd if event.cwd and os.path.isdir(event.cwd) else os.getcwd()
+    return event.cwd or os.devnull

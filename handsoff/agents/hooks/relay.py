@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Self
 
-from handsoff.agents.session import conversations, told
+from handsoff.agents.session import conversations, seating
 from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import Relay
@@ -72,9 +72,7 @@ class HookRelay:
     @cached_property
     def _relay(self) -> Relay:
         who = identity.resolve(self._settings, self.handle, self.agent.session, agent=self.agent)
-        return Relay(
-            self.workspace, who=who, timeout=self.seconds, patience=0, on_sent=told.leave_receipt
-        )
+        return seating.connect(Relay, self.workspace, who, timeout=self.seconds, patience=0)
 
     @property
     def context(self) -> Context:

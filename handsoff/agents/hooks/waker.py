@@ -78,7 +78,7 @@ class _Waker:
     def _connect(self, who: identity.Identity) -> Relay:
         # By its URL, so that an embedded relay that was stopped is not started again from here.
         url = self._settings.url or server.url(paths.home())
-        return Relay(self._workspace, who=who, url=url, patience=0, on_sent=told.leave_receipt)
+        return seating.connect(Relay, self._workspace, who, url=url, patience=0)
 
     def wakes(self) -> bool:
         """Takes one tick at most."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from handsoff.agents.session import conversations, exit_watch, told
+from handsoff.agents.session import conversations, exit_watch, seating
 from handsoff.client import settings
 from handsoff.client.context import Context
 from handsoff.client.relay import AsyncRelay
@@ -73,7 +73,7 @@ class Agent:
         relay = self._relays.get((who, conversation.folder))
         if relay is None:
             conversations.enter(conversation)
-            relay = AsyncRelay(self.workspace, who=who, on_sent=told.leave_receipt)
+            relay = seating.connect(AsyncRelay, self.workspace, who)
             self._relays[who, conversation.folder] = relay
         folder = Path(conversation.cwd) if conversation.cwd else None
         return Carrier(conversation, relay, replace(relay.context, folder=folder))

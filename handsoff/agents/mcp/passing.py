@@ -24,13 +24,14 @@ from handsoff.client.arguments.durations import timeout_seconds
 from handsoff.client.context import Context
 from handsoff.client.operations import passing, planning, reading, waiting
 from handsoff.client.results import Brief, Wake
-from handsoff.errors import UsageError
+from handsoff.errors import Unreachable, UsageError
 from handsoff.store.records import Phase
 from handsoff.views import brief as brief_view
 from handsoff.views import events, receipts
 
 # Claude Code gives up on a call that shows no progress.
 _SECONDS_BETWEEN_PROGRESS = 30
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 @tool("Offer work")
@@ -104,18 +105,40 @@ async def catch(
     brief. For work that you hold already, gives the brief again."""
     if take and ref is None:
         raise UsageError("Name the work to take.", "`take` needs `ref`", "see the tool `status`")
+    agent = CARRIER.get().conversation
+    if not (ref or from_pool or conversations.takes_offers(agent)):
+        ref = conversations.supervised(agent)
     seat = await (seat_for(ref) if ref else _seat_with_an_offer())
     if from_pool:
         return await _deliver(seat, await run(passing.claim(seat, ref)))
     lease = None
-    if ref and ref.lower() == conversations.supervised(CARRIER.get().conversation):
+    if ref and ref.lower() == conversations.supervised(agent):
         lease = (await run(reading.show(seat, ref))).lease_ms / 1000
     caught = await run(passing.catch(seat, ref, take=take, reason=reason, lease=lease))
     return await _deliver(seat, caught)
 
 
+async def _first_notice(seats: list[Context], seconds: float) -> tuple[Context, Wake | None]:
+    """It polls, since a real wait returns at once for as long as the handle has an offer."""
+    stop_at = time.monotonic() + seconds
+    while True:
+        left = stop_at - time.monotonic()
+        try:
+            for seat in seats:
+                if notices := await run(waiting.notices(seat)):
+                    return seat, Wake(work=None, brief=None, notices=notices)
+        except Unreachable as error:
+            if left <= 0 or not error.is_temporary:
+                raise
+        if left <= 0:
+            return seats[0], None
+        await asyncio.sleep(min(left, _SECONDS_BETWEEN_LOOKS))
+
+
 async def _first_wake(seconds: float, catch: bool, **wanted: Any) -> tuple[Context, Wake | None]:
     seats = seating.everywhere(own_seat())
+    if not conversations.takes_offers(CARRIER.get().conversation):
+        return await _first_notice(seats, seconds)
     how = {"consume": False, **wanted}
     if len(seats) == 1:
         return seats[0], await run(waiting.wait(seats[0], timeout=seconds, catch=catch, **how))

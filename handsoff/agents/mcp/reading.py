@@ -80,4 +80,7 @@ async def whoami(
     if who.source == "--as" or os.environ.get("HANDSOFF_AS", "").lower() == who.handle:
         return f"You stay {who.handle}: it is set by {who.source}, which outranks a chosen name."
     identity.choose_handle(who.session, name)
-    return f"You are now {names.handle(name)}. Work that you hold stays yours."
+    return (
+        f"You are now {names.handle(name)}. Work that you took as {who.handle} stays yours under "
+        f"that name: these tools find it, and a shell command on it needs `--as {who.handle}`."
+    )

@@ -10,6 +10,7 @@ from handsoff.agents.runner.command import Running
 from handsoff.agents.session import seating
 from handsoff.client.arguments.durations import DEFAULT_LEASE_MS, renewal_seconds
 from handsoff.client.relay import AsyncRelay
+from handsoff.client.who import seats
 from handsoff.errors import HandsoffError, NotFound, StateRefused
 from handsoff.store.records import Event, Reply, Work
 from handsoff.views import events
@@ -58,6 +59,7 @@ class Lease:
             self.lost = await self._how_it_was_lost()
         # The session is gone, and so is the carrier of any other work that it picked up.
         await self._relay.perform(seating.end_legs, how, reason=reason)
+        seats.forget(self._relay.session)
         return reply.work
 
     async def let_go(self) -> None:

@@ -5,7 +5,6 @@ is the heir of the old one, and becomes its session's owner.
 """
 
 import os
-import shutil
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
@@ -15,8 +14,6 @@ from handsoff.client.who import processes, surroundings
 from handsoff.client.who.agent_records import Conversation, Host, Owner
 from handsoff.client.who.processes import Process
 from handsoff.local import daemon, paths
-
-_KEPT_SECONDS = 90 * 86400
 
 
 def _turn(subject: Process | str) -> AbstractContextManager[None]:
@@ -40,10 +37,11 @@ def start(
         started = heir or _carrier(key, source, process, known).model_copy(
             update={"folder": folder}
         )
-        started = started.model_copy(update=here | {"cwd": folder})
+        started = started.model_copy(update=here | {"cwd": folder, "init": processes.find(1)})
+        beside = tuple(one for one in _active(started.session) if one.process != process)
         records.write("conversations", key, started)
         if process:
-            owner = Owner(key=key, process=process, handle=started.handle)
+            owner = Owner(key=key, process=process, handle=started.handle, beside=beside)
             records.write("owners", started.session, owner)
             gone = replaced.key if replaced else key
             before = records.host(process).now
@@ -114,13 +112,15 @@ def _carrier(
     """The session that it had before, else the HANDSOFF_SESSION if it may, else one of its own."""
     given = os.environ.get("HANDSOFF_SESSION") or None
     handle = os.environ.get("HANDSOFF_AS") or None
+    foreign = handle if handle and process and _is_inherited(handle, key, process) else None
     if known and given in (None, known.given) and _is_free(known.session, key):
-        handle = known.handle if handle in (None, known.foreign_handle) else handle
-        return known.model_copy(update={"handle": handle})
+        foreign = foreign or known.foreign_handle
+        handle = known.handle if handle in (None, foreign) else handle
+        return known.model_copy(update={"handle": handle, "foreign_handle": foreign})
     owner = records.owner(given) if given else None
     if given and (owner is None or _yields(owner, key, source, process)):
         return Conversation(key=key, session=given, handle=handle, given=given)
-    foreign = handle if owner and handle == owner.handle else None
+    foreign = handle if owner and handle == owner.handle else foreign
     return Conversation(
         key=key,
         # What a clear left behind may be resumed while its heir still goes by its name.
@@ -131,6 +131,23 @@ def _carrier(
     )
 
 
+def _is_inherited(handle: str, key: str, process: Process) -> bool:
+    """Whether a live agent that started this one has the same HANDSOFF_AS."""
+    return any(
+        handle in (parent.handle, parent.foreign_handle)
+        and any(one.process != process for one in _active(parent.session))
+        for parent in map(records.conversation, set(surroundings.above(process)) - {key})
+        if parent
+    )
+
+
+def _active(session: str) -> list[Owner]:
+    """The processes in which the session runs and has not been left, the latest first."""
+    owner = records.owner(session)
+    living = ((one, records.conversation(one.key)) for one in (owner.living() if owner else ()))
+    return [one for one, known in living if not (known and known.left)]
+
+
 def _yields(owner: Owner, key: str, source: str | None, process: Process | None) -> bool:
     """Whether a HANDSOFF_SESSION that has an owner goes to this conversation all the same."""
     if owner.key == key:
@@ -138,17 +155,12 @@ def _yields(owner: Owner, key: str, source: str | None, process: Process | None)
     # An MCP server may have spoken for this very process, under an id that it never used.
     if owner.process == process and records.conversation(owner.key) is None:
         return True
-    present = records.conversation(owner.key)
-    has_ended = present is not None and present.left == "end"
-    return source != "fork" and (has_ended or not owner.process.is_alive())
+    return source != "fork" and not owner.living()
 
 
 def _is_free(session: str, key: str) -> bool:
-    owner = records.owner(session)
-    if owner is None or owner.key == key or not owner.process.is_alive():
-        return True
-    present = records.conversation(owner.key)
-    return bool(present and present.left)
+    active = [one.key for one in _active(session)]
+    return not active or key in active
 
 
 def amend(conversation: Conversation, **changes: Any) -> Conversation:
@@ -160,13 +172,24 @@ def amend(conversation: Conversation, **changes: Any) -> Conversation:
     return changed
 
 
-def is_present(conversation: Conversation, process: Process | None) -> bool:
-    """False once its session has gone on under another id, or in another process."""
-    owner = records.owner(conversation.session)
-    if owner is None or conversation.process is None:
-        return True
-    is_elsewhere = process not in (None, owner.process) and owner.process.is_alive()
-    return owner.key == conversation.key and not is_elsewhere
+def leave(conversation: Conversation, process: Process | None) -> bool:
+    """Takes the process out of the conversation. True if the session's legs are its to end.
+
+    They are not if the session goes on under another id, or in another process.
+    """
+    with _turn(f"session {conversation.session}"):
+        owner = records.owner(conversation.session)
+        if owner is None or conversation.process is None:
+            return True
+        leaving = (conversation.key, process or owner.process)
+        rest = [one for one in _active(conversation.session) if (one.key, one.process) != leaving]
+        if not rest:
+            return conversation.key in (one.key for one in (owner, *owner.beside))
+        heir = rest[0].model_copy(update={"beside": tuple(rest[1:])})
+        records.write("owners", conversation.session, heir)
+    if heir.key == conversation.key:
+        amend(conversation, process=heir.process)
+    return False
 
 
 def is_latest(conversation: Conversation) -> bool:
@@ -207,15 +230,3 @@ def takes_offers(conversation: Conversation) -> bool:
 def assigned(conversation: Conversation) -> str | None:
     """The work that this agent was started for."""
     return None if conversation.is_borrower else os.environ.get("HANDSOFF_REF", "").lower() or None
-
-
-def forget_the_old() -> None:
-    """Deletes the records that nothing has changed for 90 days. It looks once a day."""
-    stamp, now = records.root() / "tidied", time.time()
-    with suppress(OSError):
-        if stamp.exists() and now - stamp.stat().st_mtime < 86400:
-            return
-        stamp.touch()
-        for record in records.root().glob("*/*"):
-            if now - record.stat().st_mtime > _KEPT_SECONDS:
-                shutil.rmtree(record) if record.is_dir() else record.unlink()

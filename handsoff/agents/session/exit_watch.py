@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from handsoff.agents.session import conversations, seating, told
+from handsoff.agents.session import conversations, seating
 from handsoff.client import settings
 from handsoff.client.relay import Relay
 from handsoff.client.who import agent_records, identity, processes
@@ -48,7 +48,7 @@ def start(
         daemon.within(_SECONDS_FOR_THE_STARTER, lambda: not starter.is_alive())
         if _read(post) == token:
             for conversation in find_conversations():
-                if conversations.is_present(conversation, process):
+                if conversations.leave(conversation, process):
                     with suppress(HandsoffError):
                         _give_up(conversation, handle, workspace)
             post.unlink()
@@ -83,7 +83,7 @@ def _give_up(conversation: Conversation, handle: str | None, workspace: str | No
     conversations.enter(conversation)
     chosen = settings.load()
     who = identity.resolve(chosen, handle, conversation.session, agent=conversation)
-    with Relay(workspace, who=who, on_sent=told.leave_receipt) as relay:
+    with seating.connect(Relay, workspace, who) as relay:
         if not seating.relay_is_off(chosen, relay.context):
             how: seating.How = "exit" if conversation.left else "crash"
             spare = conversations.supervised(conversation)

@@ -112,10 +112,19 @@ class News:
     def _why_gone(self, name: str, history: list[Event]) -> str | None:
         """None if the session knows: it was its own doing, or a notice says it."""
         _, handle, ref, since = name.split()
-        event = next(_after_offer(history, since), None)
-        if event is None:
+        offer, event = next(_after_offer(history, since), (None, None))
+        noticed = (notice.event.id for report in self._reports for notice in report.found.notices)
+        if offer is None or event is None or event.id in noticed:
             return None
         session = self._reports[0].context.identity.session
+        moved = {
+            "flip": event.to != handle and f"passed it to {event.to}",
+            "release": "put it back in the pool",
+            "close": f"closed it as {event.status}",
+            "done": "closed it as done",
+        }.get(event.act)
+        # These name no session, so the handle's act is taken for this one's, unless it gave too.
+        is_anothers = event.by != handle or offer.by == handle
         what = {
             "withdraw": f"was withdrawn by {event.by}",
             "expire": "has expired",
@@ -123,16 +132,18 @@ class News:
             "catch": event.session != session
             and (event.via != "take" or event.by == handle)
             and f"was caught by another session of {handle}",
-        }.get(event.act)
+        }.get(event.act, moved and is_anothers and f"is gone: {event.by} {moved}")
         return f"The offer of {ref} to you {what}. Do not start on it." if what else None
 
 
-def _after_offer(history: list[Event], since: str) -> Iterator[Event]:
-    offered = False
+def _after_offer(history: list[Event], since: str) -> Iterator[tuple[Event, Event]]:
+    """The offer that was made at `since`, with each later act that would end it."""
+    offer = None
     for event in history:
-        if offered and event.act in _AFTER_AN_OFFER:
-            yield event
-        offered = offered or (event.act in ("offer", "flip") and event.at.isoformat() == since)
+        if offer and event.act in _AFTER_AN_OFFER:
+            yield offer, event
+        elif event.act in ("offer", "flip") and event.at.isoformat() == since:
+            offer = event
 
 
 def _move_after(leg: int | None, history: list[Event]) -> Event | None:

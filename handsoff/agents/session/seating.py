@@ -5,15 +5,18 @@ with `--as` or `-w`.
 """
 
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from handsoff.agents.session import told
 from handsoff.client.context import Context
 from handsoff.client.operations import carrying
+from handsoff.client.relay import AsyncRelay, Relay
 from handsoff.client.results import CheckIn
 from handsoff.client.settings import Settings
 from handsoff.client.who import seats
+from handsoff.client.who.identity import Identity
 from handsoff.client.who.seats import Seat
-from handsoff.errors import Unreachable
+from handsoff.errors import Unreachable, UsageError
 from handsoff.local import paths, server
 from handsoff.store.records import Work
 from handsoff.store.steps import Steps
@@ -22,6 +25,8 @@ How = Literal["exit", "crash", "stall"]
 """How a leg ends; `end.lua` says what each does."""
 ENDINGS = {"exit": "its session ended", "crash": "its agent's process died"}
 LAPSED = "lease lapsed"
+
+R = TypeVar("R", Relay, AsyncRelay)
 
 
 class SeatReport(NamedTuple):
@@ -41,6 +46,16 @@ class SeatReport(NamedTuple):
     @property
     def held(self) -> list[Work]:
         return [work for work in self.legs if work.state == "held"]
+
+
+def connect(kind: type[R], workspace: str | None, who: Identity, **options: Any) -> R:
+    """If its folder no longer tells the workspace, as a removed worktree, its first seat does."""
+    try:
+        return kind(workspace, who=who, on_sent=told.leave_receipt, **options)
+    except UsageError:
+        if workspace or not (taken := seats.of(who.session)):
+            raise
+        return connect(kind, taken[-1].workspace, who, **options)
 
 
 def relay_is_off(settings: Settings, context: Context) -> bool:

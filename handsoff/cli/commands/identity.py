@@ -41,6 +41,12 @@ def whoami(
     ]
     if name is not None and who.source != "whoami":
         lines.append(f"Warning: {who.source} outranks the name you chose.")
+    elif name is not None:
+        lines += [
+            f"{ref} stays yours as {by}: a command on it needs `--as {by}`."
+            for ref, by in (holds or {}).items()
+            if by != who.handle
+        ]
     facts = {"handle": who.handle, "source": who.source, "session": who.session}
     place = {"workspace": relay.workspace, "server": relay.server}
     call.answer("\n".join(lines), facts | place | {"holds": None if holds is None else list(holds)})

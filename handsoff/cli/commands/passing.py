@@ -8,7 +8,7 @@ from handsoff.cli import inputs
 from handsoff.cli.call import Call
 from handsoff.cli.options import BatonFile, Lease, Ref
 from handsoff.cli.registry import command
-from handsoff.errors import UsageError, WaitTimeout
+from handsoff.errors import HandsoffError, UsageError, WaitTimeout
 
 
 @command("offer", "Pass", "offer BILL-52 --to review-agent")
@@ -84,9 +84,11 @@ def wait(
     lease: Lease = None,
 ) -> None:
     """Block until work is offered to you, or a note or a returned offer comes."""
+    from handsoff.client.who import identity
     from handsoff.views import events, receipts
 
     relay = call.relay
+    is_orphan = identity.agent_is_gone(relay.session)
     wake = relay.wait(
         timeout=timeout,
         drops=drops,
@@ -95,7 +97,15 @@ def wait(
         catch=catch,
         lease=lease,
         consume=False,
+        until=is_orphan,
     )
+    if wake is None and is_orphan():
+        raise HandsoffError(
+            "The agent that this wait was for has gone, so it took nothing.",
+            f"no process runs session {relay.session} any more",
+            "to wait without that agent, set a HANDSOFF_SESSION of your own",
+            code="agent_gone",
+        )
     if wake is None:
         raise WaitTimeout(
             f"Nothing came for {relay.handle} in time.",

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -28,11 +28,13 @@ def wait(
     lease: Duration | None = None,
     notices: bool = True,
     consume: bool = True,
+    until: Callable[[], bool] = lambda: False,
 ) -> Steps[Wake | None]:
     """Waits for an offer to this handle or a notice; None on timeout. Outlasts a lost link.
 
     `drops` adds dropped work, and `ready` the pool. Only `catch` consumes an offer. With
-    `consume=False` the notices come again until they are acknowledged.
+    `consume=False` the notices come again until they are acknowledged. Once `until()` is true,
+    the wait ends as at a timeout, and takes nothing.
     """
     request = request_id()
     args = {
@@ -46,7 +48,11 @@ def wait(
     }
     seconds = timeout_seconds(timeout)
     try:
-        reply = yield from _until_found(context, args, math.inf if seconds is None else seconds)
+        limit = math.inf if seconds is None else seconds
+        reply = yield from _until_found(context, args, limit, until)
+        if until():
+            yield from _leave(context, request, catch)
+            return None
         if reply and consume:
             yield from acknowledge(context, reply.notices)
     except Unreachable:
@@ -54,10 +60,7 @@ def wait(
             call_off_later(context, request)
         raise
     except INTERRUPTS:
-        if catch:
-            yield from call_off(context, request)
-        with suppress(HandsoffError):
-            yield from context.store.ask("leave", waiter=request)
+        yield from _leave(context, request, catch)
         raise
     if reply is None:
         return None
@@ -65,10 +68,19 @@ def wait(
     return Wake(work=reply.work, brief=brief, notices=reply.notices)
 
 
-def _until_found(context: Context, args: dict[str, Any], seconds: float) -> Steps[Reply | None]:
+def _leave(context: Context, request: str, catch: bool) -> Steps[None]:
+    if catch:
+        yield from call_off(context, request)
+    with suppress(HandsoffError):
+        yield from context.store.ask("leave", waiter=request)
+
+
+def _until_found(
+    context: Context, args: dict[str, Any], seconds: float, until: Callable[[], bool]
+) -> Steps[Reply | None]:
     stop_at = time.monotonic() + seconds
     expected_by, reply = None, None
-    while True:
+    while not until():
         block_ms = math.ceil(max(0, min(LONGEST_BLOCK_MS, (stop_at - time.monotonic()) * 1000)))
         try:
             if reply is None or not block_ms:
@@ -105,6 +117,7 @@ def _until_found(context: Context, args: dict[str, Any], seconds: float) -> Step
             if expected_by is None or not block_ms or not error.is_temporary:
                 raise
             yield Pause(min(0.25, block_ms / 1000))
+    return None
 
 
 def catch_next(

@@ -5,6 +5,8 @@ session each name stands for; the CLI, even in a sandbox, reads that.
 """
 
 import hashlib
+import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -28,6 +30,8 @@ AGENT_VARIABLES = (
 Shelf = Literal["conversations", "owners", "hosts", "seats", "told", "receipts", "wakers"]
 Model = TypeVar("Model", bound=BaseModel)
 
+_KEPT_SECONDS = 90 * 86400
+
 
 class Conversation(BaseModel):
     key: str
@@ -36,6 +40,8 @@ class Conversation(BaseModel):
     handle: str | None = None
     """The HANDSOFF_AS that it was started with, for the programs that do not see it."""
     process: Process | None = None
+    init: Process | None = None
+    """Process 1 as its hooks see it. Whoever sees another cannot see its process either."""
     folder: str | None = None
     """Where it was started, which decides its workspace."""
     cwd: str | None = None
@@ -47,7 +53,7 @@ class Conversation(BaseModel):
     given: str | None = None
     """The HANDSOFF_SESSION that it was started under, be that its own or another agent's."""
     foreign_handle: str | None = None
-    """A HANDSOFF_AS that came with another agent's session."""
+    """A HANDSOFF_AS that it only inherited from another agent."""
     left: Literal["clear", "end"] | None = None
 
     @property
@@ -66,6 +72,18 @@ class Owner(BaseModel):
     key: str
     process: Process
     handle: str | None = None
+    beside: tuple["Owner", ...] = ()
+    """Earlier processes that still had the session when this one resumed it."""
+
+    def living(self) -> list["Owner"]:
+        """Each process that still runs the session, the latest first."""
+        everyone = (self.model_copy(update={"beside": ()}), *self.beside)
+        return [one for one in everyone if one.process.is_alive() and not one._has_moved_on()]
+
+    def _has_moved_on(self) -> bool:
+        known = conversation(self.key)
+        is_replaced = host(self.process).now.get(self.key, self.key) != self.key
+        return is_replaced or (known is not None and known.left == "end")
 
 
 class Host(BaseModel):
@@ -110,3 +128,15 @@ def owner(session: str) -> Owner | None:
 
 def host(process: Process | None) -> Host:
     return (process and _read("hosts", str(process), Host)) or Host()
+
+
+def forget_the_old() -> None:
+    """Deletes the records that nothing has changed for 90 days. It looks once a day."""
+    stamp, now = root() / "tidied", time.time()
+    with suppress(OSError):
+        if stamp.exists() and now - stamp.stat().st_mtime < 86400:
+            return
+        stamp.touch()
+        for record in root().glob("*/*"):
+            if now - record.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(record) if record.is_dir() else record.unlink()

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -65,7 +66,7 @@ def unrecorded(key: str, process: Process | None) -> Conversation:
 
 def _may_be_alive(owner: Owner) -> bool:
     # Codex's sandbox hides every process outside it.
-    return owner.process.is_alive() or "CODEX_SANDBOX_NETWORK_DISABLED" in os.environ
+    return bool(owner.living()) or "CODEX_SANDBOX_NETWORK_DISABLED" in os.environ
 
 
 def surrounding_agent() -> Conversation | None:
@@ -76,6 +77,22 @@ def surrounding_agent() -> Conversation | None:
         return known
     may_claim = key.startswith("claude:") and "HANDSOFF_SESSION" in os.environ
     return unrecorded(key, surroundings.claude_process() if may_claim else None)
+
+
+def agent_is_gone(session: str) -> Callable[[], bool]:
+    """For a command that may outlive the agent as whose session it runs. False if in doubt."""
+    agent = surrounding_agent()
+    if agent is None or agent.session != session:
+        return lambda: False
+    claude = surroundings.claude_process() if agent.client == "claude" else None
+
+    def lives() -> bool:
+        owner = agent_records.owner(session)
+        return bool((claude and claude.is_alive()) or (owner and owner.living()))
+
+    # A sandbox may hide its process, and only hooks record a new one at a resume.
+    can_tell = lives() or bool(agent.hooked and agent.init and agent.init.is_alive())
+    return lambda: can_tell and not lives()
 
 
 def resolve(

@@ -66,12 +66,13 @@ def starter() -> Process | None:
     return next((one.process for one in ancestors() if one.name not in _GO_BETWEENS), None)
 
 
-def has_variable(process: Process, name: str) -> bool:
+def environment(process: Process) -> dict[str, str]:
+    """As it was started."""
     import psutil
 
     with suppress(psutil.Error):
-        return name in psutil.Process(process.pid).environ()
-    return False
+        return psutil.Process(process.pid).environ()
+    return {}
 
 
 def arguments(process: Process) -> list[str]:

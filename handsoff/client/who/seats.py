@@ -42,4 +42,10 @@ def take(session: str, seat: Seat) -> None:
         paths.private_dir(file.parent)
         with file.open("a", encoding="ascii") as log:
             log.write(f"{seat.workspace} {seat.handle}\n")
+        agent_records.forget_the_old()  # There may be no hook on this machine to do it.
     return None
+
+
+def forget(session: str) -> None:
+    with suppress(OSError):
+        agent_records.file("seats", session).unlink()

@@ -20,7 +20,7 @@ def _by_descent(client: str) -> str:
         known = agent_records.host(ancestor.process).current()
         if known and known[-1].startswith(f"{client}:"):
             return known[-1]
-        if not processes.has_variable(ancestor.process, _MARKS[client]):
+        if _MARKS[client] not in processes.environment(ancestor.process):
             return f"{client}:{ancestor.process}"
     return f"{client}:sandboxed"
 
@@ -36,6 +36,18 @@ def visible() -> list[str]:
         if client not in keys and os.environ.get(mark):
             keys[client] = _by_descent(client)
     return list(keys.values())
+
+
+def above(process: Process) -> list[str]:
+    """The conversations that started the caller's agent, whose own id may hide theirs from it."""
+    inherited = processes.environment(process)
+    keys = [
+        f"{client}:{id}" for client, name in ID_VARIABLES.items() if (id := inherited.get(name))
+    ]
+    if _MARKS["gemini"] in inherited:
+        hosts = (agent_records.host(ancestor.process) for ancestor in processes.ancestors())
+        keys += [key for host in hosts for key in host.current()]
+    return keys
 
 
 def innermost() -> str | None:
