@@ -157,6 +157,15 @@ def test_secrets_are_known_by_where_they_stand(rule, spelling):
     "spelling",
     [
         "Login: admin / %s",
+        "Login: qa@example.org / %s",
+        "Login: qa@example.org/%s",
+        'Login: qa / "%s".',
+        "Staging credentials: admin / %s",
+        "redis-cli auth app %s",
+        "AUTH %s",
+        "sentinel auth-pass main %s",
+        "acme_pass: %s",
+        "Wrong password: %s was typed",
         "The staging login is `qa` / `%s`.",
         "**Test account:** qa@example.org / %s",
         "creds: admin:%s",
@@ -187,7 +196,16 @@ def test_secrets_are_known_by_where_they_stand(rule, spelling):
     ],
 )
 def test_a_pasted_login_is_refused(spelling):
-    assert rule_for(spelling % ("Autumn" + "2031!")).startswith("secret-")
+    generated = [made_up(length, seed=seed) for length in (12, 20) for seed in range(5)]
+    for value in ("Autumn" + "2031!", "Kx9" + "mP2vQ", "7q-Zk" + "2#vR.9x", *generated):
+        assert (rule_for(spelling % value) or "").startswith("secret-"), value
+
+
+@pytest.mark.parametrize(
+    "spelling", ["smtp_pass: %s", "ACME_PASS=%s", "--db-pass %s", "Reset password: %s"]
+)
+def test_a_weak_password_is_refused_under_a_name_that_resembles_a_harmless_one(spelling):
+    assert rule_for(spelling % ("hunter" + "2")) == "secret-assignment"
 
 
 @pytest.mark.parametrize(
@@ -257,6 +275,15 @@ def test_a_service_token_is_refused_with_no_name_beside_it(prefix, rest):
         "unzip -P %s dump.zip",
         "twine upload -u bot -p %s dist/*",
         "helm registry login registry.example.org \\\n  -u bot -p %s",
+        "masterauth %s",
+        "port 6379\nrequirepass %s\nsave 60 1",
+        "CONFIG SET masterauth %s",
+        "REDISCLI_AUTH=%s",
+        "redis-cli -h cache AUTH %s",
+        "127.0.0.1:6379> auth %s",
+        "ACL SETUSER app on >%s ~app:* +@read",
+        "redis-cli acl setuser app on '>%s'",
+        "user app on ~* &* >%s",
         "http -a admin:%s example.org",
         'ConvertTo-SecureString "%s" -AsPlainText -Force',
     ],

@@ -51,6 +51,10 @@ _AFTER_USER = lazy(r"[\w.@+-]++[:/](.+)")
 _USER_BEFORE = lazy(r"(?i)\b(?:user(?: ?name)?|login)\**[ :]\** ?`?[\w.@+-]++`?[,;]?[\s*-]++\Z")
 _ENDS_LINE = lazy(r"[ \t]*+(?:#|\r?\n|\Z)")
 _STARTS_LINE = lazy(r"(?:\A|\n) *+\Z")
+_STARTS_DIRECTIVE = lazy(r"(?i)(?:\A|\n|config set) *+\Z")
+_RUNS_ON = lazy(r" [a-z]")
+_SEPARATOR = lazy(r"[_. -]")
+_REDIS_DIRECTIVES = ("requirepass", "masterauth", "primaryauth")
 
 
 def find_assignment(text: str, lowered: str) -> int | None:
@@ -77,6 +81,9 @@ class _Assignment:
         self.before = keyword.string[max(0, keyword.start() - 64) : keyword.start()]
         self.prefix = self.before[len(self.before.rstrip(_NAME_CHARACTERS)) :]
         self.suffix = given["suffix"]
+        self.name = (self.prefix + keyword[0]).lower()
+        if self.name.endswith((*_REDIS_DIRECTIVES, "rediscli_auth")):
+            self.word = "password"
         quoted = given["quoted"]
         self.value = quoted.rstrip("\\") if quoted else _VALUE_END().sub("", given["bare"])
         self.is_flag = (
@@ -92,31 +99,48 @@ class _Assignment:
             return True
         if values.is_pointer(self.value) or names.is_harmless(self.before, self.word, self.suffix):
             return False
+        if self._repeats_its_name():
+            return False
         if " " in self.value:
             return self._leaks_as_a_phrase()
         if not self._names_a_secret() or self.suffix:
             return self._leaks_under_an_unsure_name()
+        if self.is_password and self._may_be_no_password():
+            return values.is_evident_password(self.value)
         return self._leaks_after_a_sign() if self.sign else self._leaks_in_prose()
+
+    def _repeats_its_name(self) -> bool:
+        """A constant or a label, as in `RESET_PASSWORD = "auth/RESET_PASSWORD"`."""
+        if not self.prefix or self.word not in self.value.lower() or values.has_digit(self.value):
+            return False
+        last = self.value.lower().replace("]", "/").rpartition("/")[2]
+        return _SEPARATOR().sub("", last) == _SEPARATOR().sub("", self.name)
+
+    def _may_be_no_password(self) -> bool:
+        if self.word == "pass":
+            return names.is_other_pass(self.prefix) and not self._follows_a_user()
+        runs_on = _RUNS_ON().match(self.given.string, self.given.end()) is not None
+        return bool(self.sign) and names.is_feature(self.before, runs_on)
 
     def _is_user_and_password(self) -> bool:
         """As in `creds: admin:...` and `user/pass: admin/...`."""
         names_both = self.word.startswith(("cred", "auth")) or self.before.endswith("/")
         pair = self.given["assigned"] and names_both and _AFTER_USER().match(self.value)
-        return bool(pair and values.is_made_up(pair[1]))
+        return bool(pair and values.is_evident_password(pair[1]))
 
     def _names_a_secret(self) -> bool:
         if self.word == "key":
             return names.is_secret_key(self.before)
         if self.word != "pass":
             return self.is_password or self.word in ("secret", "token")
-        if self.prefix.endswith(("_", ".", "require")) or self.is_flag:
+        if self.prefix.endswith(("_", ".")) or self.is_flag:
             return True
         if self.is_variable and self.sign == "=":
             return True
         # `Pass:` is a password only as a label of its own, and not in `Second pass:`.
         after_word = self.before.removesuffix(" ")[-1:].isalpha()
         is_label = (bool(self.sign) and not after_word) or self._follows_a_user()
-        return is_label and values.is_made_up(self.value)
+        return is_label and values.is_evident_password(self.value)
 
     def _leaks_as_a_phrase(self) -> bool:
         if self.is_password and values.is_app_password(self.value):
@@ -126,6 +150,9 @@ class _Assignment:
         return is_given and self.value.isascii() and not values.is_stand_in(self.value)
 
     def _leaks_under_an_unsure_name(self) -> bool:
+        is_command = self.name == "auth" and self.in_capitals and not self.suffix  # Redis's
+        if is_command and values.is_evident_password(self.value):
+            return True
         stated = self.given["stated"] or ""
         is_given = self.sign or stated.startswith(" API")
         if self.word == "pat" or (self.word == "key" and not self.suffix):
@@ -147,14 +174,17 @@ class _Assignment:
     def _is_password_in_prose(self) -> bool:
         given, value = self.given, self.value
         is_quoted = given["quote"] in ("'", '"')
-        is_told = given["stated"] or is_quoted or self.prefix == "require" or self._follows_a_user()
+        is_directive = self.name in _REDIS_DIRECTIVES
+        is_told = given["stated"] or is_quoted or is_directive or self._follows_a_user()
         if is_told and values.is_password_like(value, 7):
             return True
-        if values.is_made_up(value):
+        if values.is_evident_password(value):
             return True
         # SQL's `PASSWORD 'word'`, or a sentence that quotes the value.
         says_what_it_is = given["stated"] and given["stated"] != " to"
         is_exact = is_quoted if self.in_capitals else says_what_it_is and given["quote"]
+        if is_directive and _STARTS_DIRECTIVE().search(self.before.removesuffix(self.prefix)):
+            is_exact = is_quoted or _ENDS_LINE().match(given.string, given.end())
         return bool(is_exact) and values.is_plain_password(value)
 
     def _leaks_after_a_sign(self) -> bool:

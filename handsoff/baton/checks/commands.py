@@ -11,6 +11,9 @@ _Commands = list[tuple[str, Callable[[], re.Pattern[str]]]]
 # Flags differ by case (`mysql -P` is a port), so commands are read as they were typed.
 _ARGUMENTS = r"(?:(?![,.] | then | and )[^\n|;&`]){0,300}?"
 _VALUE = r"""["']?([^\s"'`]{4,200}+)["']?"""
+_REDIS = "redis-cli|valkey-cli|6379>"  # a client, or its prompt
+_REDIS_AUTH = r"(?: -\S{1,40}+(?: [^\s-]\S{0,100}+)?){0,12} (?i:auth|hello \d auth)"
+_REDIS_RULES = r"[^\n`]{0,300}? [\"']?>"
 _PIPED = rf"(?: -n| \S?%s\S{{0,3}})? {_VALUE} ?\| ?"
 
 
@@ -29,6 +32,8 @@ _TAKES_A_PASSWORD = _commands(
         "docker login|podman login|registry login|az login|oc login": rf"{_ARGUMENTS} -p ?{_VALUE}",
         "sqlcmd|zip|unzip": rf"\b{_ARGUMENTS} -P ?{_VALUE}",
         "redis-cli|valkey-cli": rf"{_ARGUMENTS} -a {_VALUE}",
+        "SETUSER|setuser": rf"{_REDIS_RULES}{_VALUE}",
+        "user": rf"(?<![^`]user) \S{{1,100}}+ (?:on|off)\b{_REDIS_RULES}{_VALUE}",
         "ldap": rf"[a-z]{{3}}{_ARGUMENTS} -w {_VALUE}",
         "curl": rf"""\b{_ARGUMENTS} (?:-u ?|--user[ =])["']?[^\s:]{{0,100}}+:{_VALUE}""",
         "http -a": rf" [^\s:]{{1,100}}+:{_VALUE}",
@@ -44,6 +49,8 @@ _TAKES_A_PASSWORD = _commands(
 _MAY_TAKE_A_SECRET = _commands(
     {
         "secret set": rf"\b{_ARGUMENTS} (?:--body[ =]|-b ?|--value[ =]|<<< ?){_VALUE}",
+        _REDIS: rf"{_REDIS_AUTH} \S{{1,100}}+ {_VALUE}",
+        "auth-pass": rf" \S{{1,100}}+ {_VALUE}",
         "with-token": rf" <<< ?{_VALUE}",
         " -u| -U": rf" \S{{1,100}}+ -[pP] {_VALUE}",
         "secretsmanager": rf"{_ARGUMENTS} --secret-string[ =]{_VALUE}",
@@ -53,6 +60,8 @@ _MAY_TAKE_A_SECRET = _commands(
         r"(?:secrets? (?:set|put|create|versions add)|env add)\b",
     }
 )
+# A sentence can go on from `AUTH`, so a plain word counts only if it is the last.
+_MAY_TAKE_A_PASSWORD = _commands({_REDIS: rf"{_REDIS_AUTH} (?![A-Za-z-]++[ ,.:;]){_VALUE}"})
 _KEEPS_PAIRS = lazy(r"secret generic |secrets set |kv put ")
 _PAIR = lazy(rf" (?:--from-literal[ =])?[\"']?([\w.-]{{1,100}}+)={_VALUE}")
 _IDENTIFIED_BY = lazy(r"identified (?:with \w{1,40} )?by ['\"]([^'\"\n]{4,200})")
@@ -60,10 +69,14 @@ _SQL_USER = lazy(r"\b(?:create user|alter user|grant)\b")
 
 # Every command above has one of these, so most lines need no closer look.
 _HINTS = (
-    re.compile(r"-(?<=[ \t]-)(?:[abpuwAPU]|[a-zA-Z]{1,3}b |-(?:user|value|secret|with))"),
+    re.compile(
+        r"-(?:(?<=[ \t]-)(?:[abpuwAPU]|[a-zA-Z]{1,3}b |-(?:user|value|secret|with))"
+        r"|cli (?<=[sy]-cli )|pass (?<=auth-pass ))"
+    ),
     re.compile(r"cret(?:s? set | generic |/)"),
 )
 _PIPE = lazy(r"\|")
+_ANGLE = lazy(r""">(?:(?<=[ "']>)\S{4}|(?<=6379>))""")
 
 
 def find_in_command(text: str, lowered: str) -> int | None:
@@ -74,7 +87,8 @@ def find_in_command(text: str, lowered: str) -> int | None:
     if "\\" in text:
         text = text.replace("\\\n", "  ")
     is_piped = "|" in text and ("echo" in lowered or "printf" in lowered)
-    for hint in (*_HINTS, _PIPE()) if is_piped else _HINTS:
+    hints = (*_HINTS, _PIPE()) if is_piped else _HINTS
+    for hint in (*hints, _ANGLE()) if ">" in text else hints:
         for offset, line in lines_with(hint, text):
             if _leaks(line):
                 return offset
@@ -92,6 +106,7 @@ def _leaks(line: str) -> bool:
     if any(values.is_meant(use[1]) for use in _uses(_TAKES_A_PASSWORD, line)):
         return True
     given = [(use[0], use[1]) for use in _uses(_MAY_TAKE_A_SECRET, line)]
+    given += [("password", use[1]) for use in _uses(_MAY_TAKE_A_PASSWORD, line)]
     if use := _KEEPS_PAIRS().search(line):
         given += _PAIR().findall(line, use.end() - 1)
     return any(_is_secret(name, value) for name, value in given)
@@ -102,7 +117,7 @@ def _uses(commands: _Commands, line: str) -> list[re.Match[str]]:
 
 
 def _is_secret(name: str, value: str) -> bool:
-    if values.is_random(value) or values.is_made_up(value):
+    if values.is_random(value) or values.is_evident_password(value):
         return True
     if "pass" in name.lower():
         return values.is_plain_password(value) or values.is_password_like(value, 6)

@@ -5,12 +5,16 @@ import re
 from handsoff.baton.checks import names, values
 from handsoff.baton.patterns import lazy
 
-_SPACED_SLASH = re.compile(r"/ (?<= / )")
-_AFTER_SLASH = lazy(r" / `?([!-+\-/-_a-~]{8,64}?)(?=[\s`,.)|]|\*\*|\Z)")
-_AFTER_COLON = re.compile(r":(?=[A-Za-z_!@#$%^&*]{1,40}+\d)([\w!@#$%^&*]{8,64}+)(?<!\*\*)(?![:/-])")
+_AFTER_SLASH = re.compile(r"""/ (?<= / )(?:\*\*)?[`"']?(?![a-z_./-]++[\s`,])([!-_a-{}~]{8,64}+)""")
+# `user:password`, or `Login: admin/password`.
+_AFTER_COLON = re.compile(
+    r":(?! (?<!n: ))(?:(?<=[Ll]ogin:)\**+ `?(?:admin|root|[\w.+-]{1,64}+@[\w.-]{1,64}+)/"
+    r"|(?!//|(?:[A-Z_]++|[a-z_./-]++)(?![\w!@#$%^&*+])))([\w!@#$%^&*+./=-]{8,64}+)(?<!\*\*)(?!:)"
+)
+_LOGIN_HINTS = ("log", "sign", "cred", "pass", "auth", "@", "admin", "root")
 _LOGIN_LABEL = lazy(
-    r"(?:log ?in|sign.?in|cred(?:ential)?s|pass(?:word)?|basic auth)\b[^\n/]{0,24}[ `]"
-    r"[\w.@+-]++`?\Z"
+    r"(?:log ?in|sign.?in|cred(?:ential)?s|password|pass(?! (?:on|in|at|with) )|basic auth)\b"
+    r"[^\n/]{0,24}[ `][\w.@+-]++`?\Z"
 )
 _ACCOUNT = lazy(r"(?:@[\w.-]++|(?<![\w.:/-])(?:admin|root))`?\Z")
 _TWO_ARGUMENTS = lazy(
@@ -22,12 +26,11 @@ _SECRET_COLUMNS = ("password", "passphrase", "secret", "token", "api key", "api_
 
 def find_login(text: str, lowered: str) -> int | None:
     """A user and a password with a slash or a colon between them, or as a call's arguments."""
-    pairs = list(_AFTER_COLON.finditer(text))
-    if _SPACED_SLASH.search(text):
-        pairs += _AFTER_SLASH().finditer(text)
-    for pair in pairs:
-        if _follows_a_user(pair[1], lowered[max(0, pair.start() - 100) : pair.start()]):
-            return pair.start()
+    logins = [(pair.start(1) - 1, pair[1]) for pair in _AFTER_COLON.finditer(text)]
+    logins += [(pair.start() - 1, pair[1]) for pair in _AFTER_SLASH.finditer(text)]
+    for user_end, value in logins:
+        if _follows_a_user(value.rstrip("*.,;)\"'"), lowered[max(0, user_end - 100) : user_end]):
+            return user_end
     for call in _TWO_ARGUMENTS().finditer(lowered) if "'" in text or '"' in text else ():
         if values.is_password_like(values.as_typed(text, call), 6):
             return call.start()
@@ -35,12 +38,12 @@ def find_login(text: str, lowered: str) -> int | None:
 
 
 def _follows_a_user(value: str, before: str) -> bool:
-    if not values.is_made_up(value):
+    if not any(map(before.__contains__, _LOGIN_HINTS)):
         return False
-    # With no label, a name in lower case may be somebody's account or role.
-    return bool(
-        _LOGIN_LABEL().search(before) or (not value.islower() and _ACCOUNT().search(before))
-    )
+    # With no label, a name in lower case may be somebody's account or role, and `host:a/b` a path.
+    is_name = value.islower() or "/" in value
+    is_login = _LOGIN_LABEL().search(before) or (not is_name and _ACCOUNT().search(before))
+    return bool(is_login) and values.is_evident_password(value)
 
 
 def find_in_column(text: str, lowered: str) -> int | None:

@@ -29,7 +29,8 @@ _STEMS = (
     _sharing("p", "pass(?!e[sd]|ing)", "pw", "psk", "pat(?![a-z])"),
     _sharing("k", "key", "token", "cookie"),
     _sharing("c", "cred", "secret"),
-    _sharing("h", "auth", "senha"),
+    _sharing("u", "auth"),
+    _sharing("h", "senha"),
 )
 _KEYWORD = re.compile(
     r"(?:(?i:pass(?:wor[dt]|wd|phrase|code|(?<=de pass)e)?|pwd?|psk|secrets?|tokens?|keys?|auth"
@@ -37,7 +38,8 @@ _KEYWORD = re.compile(
     # The word ends here, or a camelCase name goes on.
     r"(?:(?<=[a-z])(?![a-z])|(?![A-Za-z]))"
     # Most mentions are prose that runs on, and need no closer look.
-    r"(?!(?: --)? (?!(?:is|was|for|of|on|in|to|set|changed|reset|value|est?|ist|lautet) )"
+    r"(?!(?: --)? (?<!masterauth )(?<!requirepass )"
+    r"(?!(?:is|was|for|of|on|in|to|set|changed|reset|value|est?|ist|lautet) )"
     r"[a-z]{1,11}[.,]?\s)"
     f"|{'|'.join(_TRANSLATED)}"
 )
@@ -54,6 +56,19 @@ _NOT_SECRET = lazy(
 _SECRET_KEY = lazy(
     r"(?:api|access|secret|private|signing|encryption|master|auth|license|account|client|app"
     r"|service|subscription|admin|role|unseal)[ _.-]?$"
+)
+_ACCOUNT = lazy(
+    r"(?:db|sql|pg|postgres|maria|mongo|redis|rabbit|mq|mqtt|elastic|mail|smtp|imap|ftp|ssh|ldap|vpn"
+    r"|wifi|admin|root|user|login|auth|account|app|api|key|store|cert|sudo|become|master|vault"
+    r"|database|server|new|old|my)[_.-]$"
+)
+_STAGE = lazy(
+    r"(?<![a-z])(?:first|second|third|last|final|next|single|multi|forward|backward|fwd|bwd|lint"
+    r"|tests|all|opt|llvm|compiler|render|review|low|high)[_.-]$"
+)
+_FEATURE = lazy(
+    r"(?<![a-z])(?:forgot(?:ten)?|wrong|invalid|incorrect|empty|missing|hash|verify|check|validate"
+    r"|(reset|change))[ _-]?$"
 )
 
 
@@ -75,6 +90,19 @@ def in_english(word: str) -> str:
 def is_harmless(before: str, word: str, suffix: str) -> bool:
     """A name about a secret, such as `token_id`, or for another kind of key, such as `cacheKey`."""
     return bool(_ABOUT_A_SECRET().search(suffix) or _NOT_SECRET().search(before.lower() + word))
+
+
+def is_other_pass(prefix: str) -> bool:
+    """Whether `pass` is more likely a run over something, as in `forward_pass`, than a password."""
+    if prefix.isupper():
+        return _STAGE().search(prefix.lower()) is not None
+    return bool(prefix.strip("-")) and not _ACCOUNT().search(prefix.lower())
+
+
+def is_feature(before: str, runs_on: bool) -> bool:
+    """As in `Forgot password`. `Reset password` can give the new one, unless a sentence follows."""
+    found = _FEATURE().search(before[-16:].lower())
+    return found is not None and (runs_on or not found[1])
 
 
 def is_secret_key(before: str) -> bool:

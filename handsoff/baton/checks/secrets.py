@@ -46,7 +46,7 @@ def _find_in_header(text: str, lowered: str) -> int | None:
     for header in _BEARER().finditer(lowered) if "bearer" in lowered else ():
         if values.is_random(values.as_typed(text, header)):
             return header.start()
-    for header in _COOKIE().finditer(lowered) if "cookie" in lowered else ():
+    for header in _COOKIE().finditer(lowered) if "=" in text and "cookie" in lowered else ():
         if any(map(values.is_random, _COOKIE_VALUE().findall(values.as_typed(text, header)))):
             return header.start()
     return None

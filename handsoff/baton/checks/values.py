@@ -15,9 +15,13 @@ _POINTER = lazy(
     | (?i:env|file|vault|arn|op|ssm|aws|gcp|k8s|keychain|keyring|1password|sops|pass|sha256):
     | !(?:vault|secret|include|Ref|Sub)$                            # a YAML tag
     | 1[Pp]assword/ | id_(?:rsa|ecdsa|ed25519) | L?[0-9]++[/-]L?[0-9]++[a-z]*$
-    | (?:[A-Za-z_]++[0-9]{0,3}(?:\.|::|->))*+                  # a call, a type
+    | (?:[A-Za-z_]++[0-9]{0,3}(?:\??\.|::|->))*+               # a call, a type
       (?:[A-Za-z_]{3,}+|b64[a-z]++)[0-9]{0,3}
-      (?:[(\[](?:$|\)|[A-Z][a-z]{3,}+[(,)]|-?[a-z_]*+[0-9]*+(?:[,.)\[\](]|$))|<[A-Z][a-z]++(?:[<>,]|$))
+      (?: [(\[] (?: $ | \) | [A-Z][a-z]{3,}+[(,)] | :?-?[a-z_]*+[0-9]*+(?:[,.)\[\](]|$)
+                  | [a-z]= | [{*]{0,2}[a-z_]{3,}+(?:[A-Z][a-z]++)*+[0-9]*+(?:[=:+,.)]|$) )
+        | <(?:[A-Z][a-z]++|[iuf][0-9]++)(?:[<>,]|$) )
+    | [a-z]{3,}+\?\.[a-z]{3}                                         # an optional field
+    | [0-9.]++(?:[mnu]?s|[KMGT]i?B|[kMG]?Hz|[GT]FLOP[Ss]?)(?:[/@][a-z]++[0-9]*+)?$   # a measurement
     | (?:process|os|self|this|config|settings|secrets|env|var|req|request|args|import)\.[\w.]+$
     | [A-Z][A-Z0-9]{0,11}(?:_[A-Z]+[0-9]{0,2}[A-Z]?|_[0-9]{1,4})+$  # the name of a variable
     | [a-z_]++[0-9]*+(?:\.[A-Za-z_]{2,}+[0-9]*+[A-Za-z_]*+){2,}+(?:\(|$)   # a dotted name
@@ -25,7 +29,7 @@ _POINTER = lazy(
     | \^[\[(\\] | .*\[\^?(?:a-[fz]|A-[FZ]|0-9|\\[dswx])              # a regular expression
     | pk_(?:live|test)_ | [a-z]+_[0-7][0-9A-HJKMNP-TV-Z]{25}$       # a public id
     | [0-9.:]{0,20}[0-9]{2}:[0-9]{2,5}$                              # ports, as Docker maps them
-    | (?:[A-Z]{2,10}-|(?:PR)?\#)[0-9]{1,5}$ | v[0-9]+\.[0-9]        # a ticket, a version
+    | (?:[A-Z]{2,10}-|(?:PR)?\#|HTTP)[0-9]{1,5}$ | v[0-9]+\.[0-9]   # a ticket, a status, a version
     | .*(?:\.\.\.|\*\*\*|[xX]{5}|\$\{|\{\{|<[a-z_ -]{3,}>)          # shortened, masked or filled in
     """,
     re.X,
@@ -36,7 +40,7 @@ _DUMMY = lazy(
     # Django starts a key that it generates with `django-insecure-`.
     r"|(?<!django-)insecure|here$)(?![a-z])"
     r"|^(?:1password|argon2(?:id)?|pbkdf2|(?:scram-)?sha-?\d+|base64|oauth2|auth0|[hre]s256"
-    r"|ed25519|aes-?\d+|bcrypt|md5|2fa|utf-?8|min|max|wpa\d|e2e|varchar\d+)"
+    r"|ed25519|aes-?\d+|bcrypt|md5|2fa|utf-?8|min|max|wpa\d|e2e|varchar\d+|b?float\d+)"
     r"(?:[-+][a-z0-9-]*)?$|^(?:min|max)\d+char"
     r"|^(?:see|from|ask|generate|tu|sua?|seu|votre|deine?)(?:[_-]1?[a-z]+){1,3}$"
     r"|^(?:x+|0+|\*+|required|optional|disabled|undefined|string|true|false|postgres"
@@ -60,6 +64,8 @@ _MADE_UP = lazy(
     r"(?:[A-Za-z][a-z]{2,}+[@#!$_.]?|(?:[A-Z][a-z]{2,}+){2,3})\d{2,}+[!@#$%^&*]*"
     r"|(?=.*\d)\w++[!@#$%^&][\w!@#$%^&*]*"
 )
+_COMMIT_OR_UUID = lazy(r"[0-9a-f]{8,12}|[0-9a-f]{40}(?:[0-9a-f]{24})?|[0-9a-f]{8}-[0-9a-f-]{27}")
+_CAMEL_CASE = lazy(r"[a-z]*+(?:[A-Z][a-z]{2,}+[0-9]*+){2,}+")
 _WORD = lazy(r"[A-Z]?[a-z]{0,2}[aeiou][a-z]+")
 
 
@@ -70,13 +76,30 @@ def is_random(value: str) -> bool:
     switches = len(_SWITCH().findall(value))
     if switches >= 6 and len(value) >= 24 and value.isalnum() and not has_both_cases(value):
         return True  # base 32 or 36, whose long runs of letters can pass for words
-    in_words = sum(len(word) for word in _WORD().findall(value) if len(word) > 3)
-    return switches >= max(4, min(len(value), 64) // 6) and in_words < 0.6 * len(value)
+    return switches >= max(4, min(len(value), 64) // 6) and _share_in_words(value) < 0.6
+
+
+def _share_in_words(value: str) -> float:
+    return sum(len(word) for word in _WORD().findall(value) if len(word) > 3) / len(value)
 
 
 def is_made_up(value: str) -> bool:
     """A word with a number or a symbol, as people make up passwords and nobody names code."""
     return len(value) >= 8 and bool(_MADE_UP().fullmatch(value)) and not is_stand_in(value)
+
+
+def is_evident_password(value: str) -> bool:
+    """Made up or generated, for a place where a commit, a version or a name can stand too."""
+    if len(value) < 8 or _COMMIT_OR_UUID().fullmatch(value):
+        return False
+    if is_made_up(value):
+        return True
+    if _CAMEL_CASE().fullmatch(value):
+        return False
+    # A generated one can be too short or too even to be called random.
+    is_mixed = has_both_cases(value) and len(_SWITCH().findall(value)) >= 3
+    is_generated = is_mixed and _share_in_words(value) < 0.4 and not is_stand_in(value)
+    return is_generated or is_random(value)
 
 
 def is_password_like(value: str, shortest: int) -> bool:
