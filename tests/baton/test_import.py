@@ -136,6 +136,28 @@ def test_only_the_newest_session_is_taken(names, order):
     assert any("earlier sessions" in line for line in result.report)
 
 
+@pytest.mark.parametrize(
+    ("older", "section", "required"),
+    [
+        ("## 2031-03-09\n### Gotchas\nNoon is busy.", "Traps", True),
+        ("## 2031-03-09\n### Gotchas\n#### The origin\nNoon is busy.", "Traps", True),
+        ("## 2031-03-09\nBegun.\n\n**Gotcha:** Noon is busy.", "Traps", True),
+        ("## Gotchas from earlier sessions\nNoon is busy.", "Traps", True),
+        ("## Gotchas\n### Previous session\nNoon is busy.", "Traps", True),
+        ("## Archived\n### Acceptance criteria\nNoon is busy.", "Done when", True),
+        ("## 2031-03-09\n### To do\nNoon is busy.", "Next action", True),
+        ("## 2031-03-09\nNoon is busy.", "True now", False),
+        ("## Architecture\n" + "- An edge.\n" * 900 + "- Noon is busy.", "True now", False),
+    ],
+    ids=range(9),
+)
+def test_the_reference_says_what_was_left_over(older, section, required):
+    baton = import_note(f"# Log\n## 2031-03-10\nUp.\n### Next\nShip it.\n{older}", "a.md").baton
+    assert "Noon" not in baton.to_markdown()
+    assert section in baton.references[0].note
+    assert baton.references[0].required is required
+
+
 def test_no_next_step_is_invented():
     result = import_note("## Status\nAll shipped.", None)
     assert result.baton == Baton(true_now="All shipped.")

@@ -215,8 +215,15 @@ def family_of(heading: str) -> Family | None:
     return named if named is HISTORY or bare == whole else _first_rule(bare) or named
 
 
-def _first_rule(words: str) -> Family | None:
+def former_family(heading: str) -> Family | None:
+    """What a heading names apart from its age: `Archived gotchas` names traps."""
+    return _first_rule(words_of(heading), skip=HISTORY)
+
+
+def _first_rule(words: str, skip: Family | None = None) -> Family | None:
     for family, spaced, unspaced in _PATTERNS:
+        if family is skip:
+            continue
         if spaced.search(words) or (not words.isascii() and unspaced().search(words)):
             return family
     return None

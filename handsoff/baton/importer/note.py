@@ -10,7 +10,7 @@ from handsoff.baton.importer.families import GOAL, HISTORY, OTHER, is_plain, is_
 from handsoff.baton.importer.fitting import fit
 from handsoff.baton.importer.links import find_references
 from handsoff.baton.importer.outline import Block, Line, outline
-from handsoff.baton.importer.sorting import sort_blocks
+from handsoff.baton.importer.sorting import former_sections, sort_blocks
 from handsoff.baton.markdown import BLANK, decode, safe_done_when
 from handsoff.baton.model import CAPS, MAX_REFERENCES, Baton
 from handsoff.baton.reference import Reference
@@ -136,9 +136,10 @@ def _origin(source: str | None, outcomes: list[Outcome]) -> list[Reference]:
     """The reference to the note, which is how the next carrier learns that there is more."""
     if not source:
         return []
-    cut = {
-        block.family.section for block, _, left in outcomes if left and block.family is not OTHER
-    }
+    cut: set[str] = set()
+    for block, _, left_over in outcomes:
+        if left_over:
+            cut |= former_sections(block) if block.family is HISTORY else {block.family.section}
     names = [section for section in ("Done when", *CAPS, "References") if section in cut]
     more = f"; it has more for {', '.join(names)}" if names else ""
     required = "[required] " if cut & {"Next action", "Done when", "Traps"} else ""

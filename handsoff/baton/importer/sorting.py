@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from handsoff.baton.importer import families
 from handsoff.baton.importer.families import (
@@ -47,6 +48,19 @@ def sort_blocks(blocks: list[Block]) -> list[Block]:
         _read_as_to_do_list(title, blocks)
     blocks = [piece for block in blocks for piece in split_at_labels(block)]
     return find_next_steps(blocks)
+
+
+def former_sections(block: Block) -> set[str]:
+    """The sections that a block of an earlier session could have fed, had it been the newest."""
+    # Read as a note with no headings, so that every label in it counts.
+    _, *labelled = split_at_labels(replace(block, heading="", family=OTHER))
+    named = [families.former_family(block.heading)]
+    above = block.parent
+    while above and (above.level > 1 or above.family is not GOAL):  # up to the title
+        named.append(families.former_family(above.heading))
+        above = above.parent
+    sections = {family.section for family in named if family} or {OTHER.section}
+    return sections | {piece.family.section for piece in labelled}
 
 
 def _title(blocks: list[Block]) -> Block | None:
