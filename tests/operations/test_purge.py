@@ -76,6 +76,16 @@ def test_namesakes_in_other_workspaces_and_on_other_servers_are_spared(server, c
     assert str(others[0]) in cli("purge", "A-1", "--yes", "-w", "billing").out
 
 
+def test_the_piped_note_that_a_work_was_imported_from_goes_with_it(server, cli, home):
+    for ref in ("A-1", "A-2"):
+        note = f"## Status\nOf {ref}.\n\n" + "One more paragraph of it.\n\n" * 400
+        cli("open", ref, "--title", "t", "--baton", "-", stdin=cli("import", "-", stdin=note).out)
+    cli("save", "A-1", stdin=baton())
+    cli("purge", "A-1", "--yes")
+    (draft,) = home.glob("drafts/*")
+    assert "Of A-2." in draft.read_text()
+
+
 def test_an_open_editor_loses_its_file_only_to_a_purge_of_its_own_work(server, cli, home):
     for workspace in ("billing", "payroll"):
         cli("open", "A-1", "--title", "One", "-w", workspace)

@@ -6,13 +6,16 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
+from handsoff.baton import Baton
 from handsoff.client.arguments import names
 from handsoff.client.context import Context
 from handsoff.client.kept import drafts, pending, spools
+from handsoff.client.operations import reading
 from handsoff.client.upkeep import backups
 from handsoff.local import paths, server
 from handsoff.local.layout import layout
@@ -58,10 +61,14 @@ def purge(context: Context, ref: str) -> Steps[Purged]:
     store, ref, began = context.store, names.ref(ref), time.time()
     # Not through the context, which would first send the work's pending writes.
     last = (yield from store.ask("read/work", ref=ref, current=True)).revision
+    batons = [last.baton] if last else []
+    if last and last.rev > 1:
+        batons.append((yield from reading.baton(replace(context, outbox=None), ref, 1)))
     reply = yield from context.accept((yield from store.ask("purge", ref=ref)), {"ref": ref})
     saved_in = [Path(last.body.place.path)] if last and last.body.place else []
     destination = drafts.destination(store.link.where, store.workspace)
     files, spared = yield Local(partial(_remove_files, ref, destination, saved_in))
+    files += _remove_imported_notes(batons)
     yield from on_server.scrub_streams(store)
     remains = yield from on_server.rewrite_disk(store.link, is_embedded=is_embedded(context))
     cleaned = 0
@@ -103,6 +110,18 @@ def _remove_files(
     for file in (*drafts.folder().glob(".*.partial"), *pending.root().glob("*/.*.partial")):
         _remove_if_older(file, time.time() - _ABANDONED_SECONDS)
     return removed, spared
+
+
+def _remove_imported_notes(batons: list[Baton]) -> list[Path]:
+    """`import` keeps a piped note before any work has a name, so only a reference leads to it."""
+    named = {reference.target for baton in batons for reference in baton.references}
+    kept = (
+        file for folder in drafts.folders() for file in folder.glob(f"{drafts.stem('import')}*")
+    )
+    notes = [file for file in kept if str(file) in named]
+    for file in notes:
+        file.unlink(missing_ok=True)
+    return notes
 
 
 def _files_named(ref: str, destination: str, spooled: list[Path]) -> Iterator[tuple[Path, bool]]:
