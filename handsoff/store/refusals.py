@@ -139,6 +139,12 @@ REFUSALS = {
         "{ref} is at r{rev}, saved by {saved_by}",
         "read it with `handsoff baton {ref}{as}`, add your changes to that, and save again",
     ),
+    "changed_hands": Refusal(
+        errors.Conflict,
+        "{ref} changed hands meanwhile: it is {standing}.",
+        "nothing was changed",
+        "send it again if you still mean it",
+    ),
     "overtaken": Refusal(
         errors.Conflict,
         "{ref} was saved again while this write was pending.",

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from handsoff.client.relay import AsyncRelay
 from handsoff.client.results import Receiver
-from handsoff.errors import Conflict, Unreachable
+from handsoff.errors import Unreachable
 from handsoff.views import receipts
 from handsoff.views.phrases import count, stamp
 
@@ -48,7 +48,7 @@ class Reassign(_Takeover):
     to: str
 
     async def run(self, relay: AsyncRelay) -> str:
-        passed = await relay.flip(self.ref, self.to, self.reason, take=True)
+        passed = await relay.flip(self.ref, self.to, self.reason, take=True, if_leg=self.leg)
         said = f"{passed.work.ref} is offered to {passed.work.offered_to}."
         return f"{said} {_will_it_hear(passed.receiver)}" if passed.receiver else said
 
@@ -57,7 +57,7 @@ class Release(_Takeover):
     act: Literal["release"]
 
     async def run(self, relay: AsyncRelay) -> str:
-        work = await relay.release(self.ref, self.reason, take=True)
+        work = await relay.release(self.ref, self.reason, take=True, if_leg=self.leg)
         return f"{work.ref} is back in the pool."
 
 
@@ -66,7 +66,9 @@ class Close(_Takeover):
     status: Literal["merged", "cancelled"]
 
     async def run(self, relay: AsyncRelay) -> str:
-        closed = await relay.close(self.ref, self.status, reason=self.reason, take=True)
+        closed = await relay.close(
+            self.ref, self.status, reason=self.reason, take=True, if_leg=self.leg
+        )
         return f"{closed.work.ref} is closed as {self.status}."
 
 
@@ -74,20 +76,8 @@ Act = Note | Reassign | Release | Close
 ACT: TypeAdapter[Act] = TypeAdapter(Annotated[Act, Field(discriminator="act")])
 
 
-async def _refuse_if_it_changed_hands(act: _Takeover, relay: AsyncRelay) -> None:
-    work = await relay.show(act.ref)
-    if act.leg not in (None, work.leg):
-        raise Conflict(
-            f"{work.ref} changed hands meanwhile: it is {work.standing()}.",
-            "nothing was changed",
-            "send it again if you still mean it",
-        )
-
-
 async def run(act: Act, relay: AsyncRelay) -> str:
     try:
-        if isinstance(act, _Takeover):
-            await _refuse_if_it_changed_hands(act, relay)
         return await act.run(relay)
     except Unreachable as error:
         if error.code != "forbidden":

@@ -7,6 +7,10 @@ import threading
 from contextlib import suppress
 
 
+def _mark_of(act):
+    return f'"act":"{act}"'.encode()
+
+
 class LossyProxy:
     """Listens on a loopback port, or on the Unix socket `path`."""
 
@@ -28,10 +32,15 @@ class LossyProxy:
         self.loss = 0
         """The share of replies that are lost at random."""
         self._mark, self._then_down = None, False
+        self._cut_ins = {}
+
+    def cut_in_before(self, act, action):
+        """Runs `action` while the next such script is on its way to the server."""
+        self._cut_ins[_mark_of(act)] = action
 
     def lose_reply_to(self, act, *, then_down=False):
         """The next such script runs, and its caller hears only the connection close."""
-        self._mark, self._then_down = f'"act":"{act}"'.encode(), then_down
+        self._mark, self._then_down = _mark_of(act), then_down
 
     def close(self):
         self.down = True
@@ -56,6 +65,8 @@ class LossyProxy:
                     return
                 if source is client:
                     marked |= bool((mark := self._mark) and mark in data)
+                    for due in [mark for mark in self._cut_ins if mark in data]:
+                        self._cut_ins.pop(due)()
                     server.sendall(request := data)
                 elif marked and self._mark and not data.startswith(b"-NOSCRIPT"):
                     self._mark, self.down = None, self._then_down
@@ -64,7 +75,7 @@ class LossyProxy:
                 elif self._random.random() < self.loss:
                     self.lost += 1
                     # A waiter would sit out a silence, and so be late through no fault of its own.
-                    is_waiting = b"XREAD" in request or b'"act":"look"' in request
+                    is_waiting = b"XREAD" in request or _mark_of("look") in request
                     silent = not is_waiting and self._random.random() < 0.05
                     if not silent:
                         return

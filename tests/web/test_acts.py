@@ -1,6 +1,11 @@
 """What a person does from the dashboard."""
 
+from contextlib import closing
+
+import pytest
+
 from tests.support.batons import secret
+from tests.support.proxy import LossyProxy
 
 
 def test_each_act_is_the_persons_and_the_carrier_hears_of_it(start_dashboard, relay):
@@ -30,6 +35,32 @@ def test_work_that_changed_hands_since_the_person_looked_is_left_alone(dashboard
     refusal = dashboard.act("release", "A-1", 409, leg=seen)["error"]
     assert "held by review-agent" in refusal["message"]
     assert relay().show("A-1").carrier == "review-agent"
+
+
+@pytest.mark.parametrize(
+    ("act", "script", "fields"),
+    [
+        ("reassign", "flip", {"to": "test-agent", "reason": "Yours now."}),
+        ("release", "release", {}),
+        ("close", "close", {"status": "cancelled"}),
+    ],
+)
+def test_work_caught_while_the_act_is_on_its_way_is_left_alone(
+    start_dashboard, server, relay, act, script, fields
+):
+    leg = relay("build-agent").open("A-1", title="Export")
+    leg.end()
+    reviewer = relay("review-agent")
+    with closing(LossyProxy(server)) as proxy:
+        dashboard = start_dashboard(env={"HANDSOFF_URL": proxy.url})
+        proxy.cut_in_before(script, lambda: reviewer.catch("A-1"))
+        refusal = dashboard.act(act, "A-1", 409, leg=leg.number, **fields)["error"]
+        assert refusal["code"] == "conflict"
+        assert "held by review-agent" in refusal["message"]
+        assert reviewer.show("A-1").carrier == "review-agent"
+
+        dashboard.act(act, "A-1", leg=reviewer.show("A-1").leg, **fields)
+        assert reviewer.show("A-1").carrier is None
 
 
 def test_bad_acts_are_refused_without_an_echo(dashboard, relay):

@@ -43,12 +43,15 @@ def close(
     *,
     reason: str | None = None,
     take: bool = False,
+    if_leg: int | None = None,
 ) -> Steps[Closed]:
     """Closes the work as merged or cancelled. If someone else has it, only with `take`."""
     ref = names.ref(ref)
     choices.one_of("status", status, ("merged", "cancelled"))
     why = yield from context.optional_text("close", ref, "reason", reason)
-    return (yield from _close(context, ref=ref, status=status, reason=why, take=take))
+    return (
+        yield from _close(context, ref=ref, status=status, reason=why, take=take, if_leg=if_leg)
+    )
 
 
 def reopen(

@@ -67,23 +67,30 @@ def flip(
     *,
     phase: Phase | None = None,
     take: bool = False,
+    if_leg: int | None = None,
 ) -> Steps[Passed]:
     """Puts the work in a handle's court and ends the leg. With `take`, whoever has it."""
     ref, to = names.ref(ref), names.handle(to)
     why = yield from context.required_text("flip", ref, "reason", reason)
     reply = yield from context.call(
-        "flip", ref=ref, to=to, reason=why, phase=choices.phase(phase), take=take
+        "flip", ref=ref, to=to, reason=why, phase=choices.phase(phase), take=take, if_leg=if_leg
     )
     return _passed(reply, to)
 
 
 def release(
-    context: Context, ref: str, reason: str | None = None, *, take: bool = False
+    context: Context,
+    ref: str,
+    reason: str | None = None,
+    *,
+    take: bool = False,
+    if_leg: int | None = None,
 ) -> Steps[Work]:
     """Gives the work back to the pool. With `take`, whoever has it."""
     ref = names.ref(ref)
     why = yield from context.optional_text("release", ref, "reason", reason)
-    return (yield from context.call("release", ref=ref, reason=why, take=take)).the_work
+    reply = yield from context.call("release", ref=ref, reason=why, take=take, if_leg=if_leg)
+    return reply.the_work
 
 
 def catch(

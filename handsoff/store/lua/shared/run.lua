@@ -85,10 +85,12 @@ local function transition(rule)
 end
 
 -- The same, for a rule that takes the work that the caller named and returns the outcome.
+-- In: ref; if_leg (the last leg that the caller knows of).
 local function transition_on_work(rule)
   return transition(function()
     local work = load(call.ref:lower())
     if not work then return refuse(nil, 'not_found') end
+    if call.if_leg and call.if_leg ~= work.leg then return refuse(work, 'changed_hands'), work end
     return rule(work) or {}, work
   end)
 end
