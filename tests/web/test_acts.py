@@ -74,6 +74,7 @@ def test_bad_acts_are_refused_without_an_echo(dashboard, relay):
         dashboard.act(secret(), "A-1", 400),
         dashboard.act("reassign", "A-1", 400, to="no one", reason="Yours."),
         dashboard.act("release", "A-2", 404),
+        dashboard.act("release", "A-1", 400, leg=10**30),
     ]
     assert all(refusal["error"]["fix"] for refusal in refusals)
     assert secret()[:20] not in str(refusals)

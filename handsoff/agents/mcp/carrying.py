@@ -42,7 +42,7 @@ async def save(
         tuple[str, ...], Field(description="References to add: `artifact: PATH -- note`.")
     ] = (),
     if_rev: Annotated[
-        int | None, Field(ge=0, le=10**12, description="Only if it is still at this revision.")
+        int | None, Field(description="Only if it is still at this revision.")
     ] = None,
 ) -> str:
     """Save the baton of work that you carry: give either the whole `baton`, or just the parts

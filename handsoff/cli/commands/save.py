@@ -36,8 +36,7 @@ def save(
     ref: Ref,
     file: BatonFile = None,
     if_rev: Annotated[
-        int | None,
-        Option(metavar="N", min=0, max=10**12, help="Only if it is still at revision N."),
+        int | None, Option(metavar="N", help="Only if it is still at revision N.")
     ] = None,
     true_now: Annotated[str | None, Option(metavar="T", help="Replace True now.")] = None,
     next_action: Annotated[

@@ -1,10 +1,13 @@
-"""Arguments that must be one of a few values, or that exclude each other."""
+"""Arguments that must be one of a few values or within a range, or that exclude each other."""
 
 from typing import Any, get_args
 
 from handsoff.client.arguments import names
 from handsoff.errors import UsageError
 from handsoff.store.records import Phase
+
+# Lua counts in doubles, and prints only 14 digits of them.
+LARGEST_NUMBER = 10**12
 
 
 def one_of(what: str, value: str | None, choices: tuple[str, ...]) -> str | None:
@@ -26,6 +29,15 @@ def priority(level: int | None) -> int | None:
             "use one like 10",
         )
     return level
+
+
+def number(what: str, value: int | None, *, least: int = 1) -> int | None:
+    """A revision's, a late save's or a leg's."""
+    if value is not None and not least <= value <= LARGEST_NUMBER:
+        raise UsageError(
+            f"There is no such {what}.", f"{what}s count from {least}", "give its number"
+        )
+    return value
 
 
 def placement(*, ready: bool, to: str | None = None, turn: str | None = None) -> dict[str, Any]:

@@ -72,6 +72,7 @@ def save(
     With the relay out of reach, keeps it on this machine and raises `SavePending`.
     """
     ref, request = names.ref(ref), request_id()
+    if_rev = choices.number("revision", if_rev, least=0)
     place = yield from context.place()
     try:
         change = _checked(baton, place)

@@ -46,7 +46,7 @@ def close(
     if_leg: int | None = None,
 ) -> Steps[Closed]:
     """Closes the work as merged or cancelled. If someone else has it, only with `take`."""
-    ref = names.ref(ref)
+    ref, if_leg = names.ref(ref), choices.number("leg", if_leg)
     choices.one_of("status", status, ("merged", "cancelled"))
     why = yield from context.optional_text("close", ref, "reason", reason)
     return (

@@ -43,7 +43,7 @@ def offer(
     if baton is None:
         return _passed((yield from context.call("offer", **args)), to)
     prepared = yield from context.prepare("offer", ref, baton)
-    args |= prepared.args | {"if_rev": if_rev}
+    args |= prepared.args | {"if_rev": choices.number("revision", if_rev, least=0)}
     return _passed((yield from context.call("offer", prepared.payload, **args)), to, context.caveat)
 
 
@@ -70,7 +70,7 @@ def flip(
     if_leg: int | None = None,
 ) -> Steps[Passed]:
     """Puts the work in a handle's court and ends the leg. With `take`, whoever has it."""
-    ref, to = names.ref(ref), names.handle(to)
+    ref, to, if_leg = names.ref(ref), names.handle(to), choices.number("leg", if_leg)
     why = yield from context.required_text("flip", ref, "reason", reason)
     reply = yield from context.call(
         "flip", ref=ref, to=to, reason=why, phase=choices.phase(phase), take=take, if_leg=if_leg
@@ -87,7 +87,7 @@ def release(
     if_leg: int | None = None,
 ) -> Steps[Work]:
     """Gives the work back to the pool. With `take`, whoever has it."""
-    ref = names.ref(ref)
+    ref, if_leg = names.ref(ref), choices.number("leg", if_leg)
     why = yield from context.optional_text("release", ref, "reason", reason)
     reply = yield from context.call("release", ref=ref, reason=why, take=take, if_leg=if_leg)
     return reply.the_work

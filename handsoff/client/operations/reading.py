@@ -4,7 +4,7 @@ from typing import Any
 
 from handsoff.baton import Baton
 from handsoff.baton.compare import SectionChange, compare
-from handsoff.client.arguments import names
+from handsoff.client.arguments import choices, names
 from handsoff.client.context import Context
 from handsoff.client.results import Board, moment
 from handsoff.errors import UsageError
@@ -21,12 +21,6 @@ def _pages(context: Context, script: str, **args: Any) -> Steps[list[Reply]]:
     return pages
 
 
-def _number(what: str, number: int | None) -> int | None:
-    if number is not None and not 1 <= number < 10**12:
-        raise UsageError(f"There is no such {what}.", f"{what}s count from 1", "give its number")
-    return number
-
-
 def show(context: Context, ref: str) -> Steps[Work]:
     """The work as it stands."""
     return (yield from context.call("read/work", ref=names.ref(ref))).the_work
@@ -36,8 +30,9 @@ def revision(
     context: Context, ref: str, rev: int | None = None, *, late: int | None = None
 ) -> Steps[Revision | None]:
     """A revision or a late save, with its author and time. None before the first save."""
-    which = {"rev": _number("revision", rev), "late": _number("late save", late), "current": True}
-    found = (yield from context.call("read/work", ref=names.ref(ref), **which)).revision
+    which = {"rev": choices.number("revision", rev), "late": choices.number("late save", late)}
+    reply = yield from context.call("read/work", ref=names.ref(ref), current=True, **which)
+    found = reply.revision
     return found if found or rev is None else (yield from packs.read(context.store, ref, rev))
 
 
@@ -122,6 +117,7 @@ def search(context: Context, words: str, *, limit: int = 20) -> Steps[list[Hit]]
         sorted({form.encode().lower().decode() for form in (w, w.lower(), w.upper(), w.title())})
         for w in wanted
     ]
+    limit = min(limit, choices.LARGEST_NUMBER)
     hits: list[Hit] = []
     for closed in (False, True):
         start: int | None = 0
