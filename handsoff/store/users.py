@@ -19,7 +19,7 @@ PASSWORD_VARIABLES: dict[Role, str] = {
 
 # A script's commands are checked against its caller's rights, so these lists cover the Lua too.
 # SCAN and KEYS are for the worker alone: they ignore a user's key patterns.
-_CONNECT = "ping info select time cluster|slots"
+_CONNECT = "ping info select time cluster|slots cluster|shards"
 _READ = (
     "eval_ro evalsha_ro exists get pttl hexists hget hgetall hkeys hlen hmget hvals llen "
     "lrange scard sismember smembers sscan xinfo|stream xlen xrange xread xrevrange "

@@ -222,3 +222,13 @@ def test_users_are_set_on_every_server_and_work_there(request, cli, kind):
         assert relay.open("A-1", title="t", lease="200ms").save(baton()).caveat is None
         until(lambda: relay.board().worker_until)
     assert not any(map(refused_commands, nodes))
+
+
+@pytest.mark.full
+def test_a_workspaces_user_goes_on_when_its_shards_replica_is_down(cluster, cli):
+    replica = cluster.add_replica(cluster.shard_of("a"))
+    cli("acl", *NAMES, "-w", "a", "--apply", env=VARIABLES)
+    replica.kill()
+    with Relay("a", "build", url=as_user(cluster.url, "read-write"), patience=60) as relay:
+        assert relay.open("A-1", title="t").brief.caveat == "on one server only: no replica is up"
+    assert not any(map(refused_commands, cluster.shards))

@@ -11,7 +11,7 @@ from tests.support.servers import running_worker
 from tests.support.waiting import until
 from tests.team.load import Load
 from tests.team.programs import await_drop, await_job_queue, await_on_board, start_dashboard
-from tests.team.topologies import Move, is_primary, raw
+from tests.team.topologies import Move, cut_replication, is_primary, raw
 
 SPREAD = ("b", "c", "a")
 """One workspace on each shard."""
@@ -77,6 +77,22 @@ def test_no_script_runs_on_half_a_workspace(cluster):
             relay.show("A-1")
         move.finish()
         assert (relay.show("A-1").title, relay.show("A-1").rev) == ("t", 1)
+
+
+@pytest.mark.full
+def test_a_replica_that_has_copied_nothing_yet_counts_as_up(cluster):
+    primary = cluster.shard_of("a")
+    primary.client.config_set("repl-ping-replica-period", 3600)  # A ping would count as copied.
+    replica = cluster.add_blank_replica(primary)
+    cut_replication(primary)
+    with Relay("a", "build", patience=0) as relay:
+        with pytest.raises(Unreachable) as refused:
+            relay.open("A-1", title="A failover would lose this")
+        assert refused.value.code == "no_replica"
+
+        replica.kill()
+        until(lambda: all(b"slave,fail " in raw(s, "CLUSTER", "NODES") for s in cluster.shards))
+        assert relay.open("A-2", title="t").brief.caveat == "on one server only: no replica is up"
 
 
 @pytest.mark.full

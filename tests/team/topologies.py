@@ -25,14 +25,19 @@ def is_primary(server):
     return server.client.info("replication")["role"] == "master"
 
 
+def await_online(primary, count):
+    until(lambda: raw(primary, "INFO", "replication").count(b"state=online") >= count)
+
+
 def await_copies(primary, count):
     """Until that many replicas confirm a write."""
 
     def confirmed():
         with primary.client.pipeline(transaction=False) as both:
-            return both.script_flush().wait(count, 200).execute()[1] >= count
+            # Unlike SCRIPT FLUSH, this is sent on to the replicas.
+            return both.function_flush().wait(count, 200).execute()[1] >= count
 
-    until(lambda: raw(primary, "INFO", "replication").count(b"state=online") >= count)
+    await_online(primary, count)
     until(confirmed)
 
 
@@ -134,11 +139,17 @@ class Cluster:
             until(lambda node=node: b"cluster_state:ok" in raw(node, "CLUSTER", "INFO"))
 
     def add_replica(self, primary):
+        replica = self.add_blank_replica(primary)
+        await_copies(primary, 1)
+        return replica
+
+    def add_blank_replica(self, primary):
+        """One that follows the primary, and has been sent no write yet."""
         replica = self._node()
         self._meet()
         id = raw(primary, "CLUSTER", "MYID")
         raw(replica, "CLUSTER", "REPLICATE", id)
-        await_copies(primary, 1)
+        await_online(primary, 1)
         for node in self.nodes:
             until(lambda node=node: raw(node, "CLUSTER", "REPLICAS", id))
         return replica

@@ -150,17 +150,30 @@ class Cluster(Router):
         return any(nodes[0] == primary and nodes[1:] for _, _, nodes in self._ranges)
 
     def may_be_replaced(self, primary: Node) -> Steps[bool]:
-        shards = [nodes for _, _, nodes in (yield from self._map()) if nodes[0] == primary]
-        return not shards or len(shards[0]) > 1
+        if primary not in (yield from self.primaries()):
+            return True
+        # SLOTS leaves out a replica that has yet to copy a write, though it can be promoted.
+        shard = next((one for one in (yield from self._shards()) if primary in one), None)
+        return shard is None or any(is_up for node, is_up in shard.items() if node != primary)
 
     def primaries(self) -> Steps[list[Node]]:
         return sorted({nodes[0] for _, _, nodes in (yield from self._map())})
 
     def members(self) -> Steps[list[Node]]:
+        return [node for shard in (yield from self._shards()) for node in shard]
+
+    def _shards(self) -> Steps[list[dict[Node, bool]]]:
+        """Each shard's nodes, and whether they are up."""
         asked, shards = yield from self._ask("CLUSTER SHARDS")
         port = b"tls-port" if self._url.tls else b"port"
-        nodes = [_fields(node) for shard in shards for node in _fields(shard)[b"nodes"]]
-        return [_node(asked, one[b"endpoint"], one[port]) for one in nodes if port in one]
+        return [
+            {
+                _node(asked, one[b"endpoint"], one[port]): one[b"health"] in (b"online", b"loading")
+                for one in map(_fields, _fields(shard)[b"nodes"])
+                if port in one
+            }
+            for shard in shards
+        ]
 
     def _map(self) -> Steps[list[tuple[int, int, list[Node]]]]:
         try:
