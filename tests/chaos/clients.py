@@ -254,6 +254,12 @@ class Waiter(Client):
     def step(self):
         wants = {"drops": True, "ready": True}
         leg = self.call("catch_next", lambda: self.relay.catch_next(lease=LEASE, **wants), **wants)
+        if leg and leg.work.via == "offer":
+            # Its own lapse must come back to it, though it asks for no drops.
+            time.sleep(1.5 * LEASE)
+            leg = self.call("catch_next", lambda: self.relay.catch_next(0.01, lease=LEASE))
+            if not leg:
+                time.sleep(0.01)  # The checker cannot order two calls in one millisecond.
         if leg:
             self.call("done", leg.done, ref=leg.ref, turn=leg.brief.leg)
 

@@ -15,8 +15,8 @@ from tests.chaos.faults import FAULTS
 from tests.chaos.history import CATCHES, PULSE, History
 from tests.chaos.world import World
 
-# The giver has four ways to pass work on.
-_LEAST_WAKES = 4
+# The giver has four ways to pass work on, and the waiter catches its own lapse.
+_LEAST_WAKES = 5
 _BREACHES_SHOWN = 5
 
 
