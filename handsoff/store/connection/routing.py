@@ -150,11 +150,11 @@ class Cluster(Router):
         return any(nodes[0] == primary and nodes[1:] for _, _, nodes in self._ranges)
 
     def may_be_replaced(self, primary: Node) -> Steps[bool]:
-        if primary not in (yield from self.primaries()):
-            return True
         # SLOTS leaves out a replica that has yet to copy a write, though it can be promoted.
         shard = next((one for one in (yield from self._shards()) if primary in one), None)
-        return shard is None or any(is_up for node, is_up in shard.items() if node != primary)
+        if shard is None or any(is_up for node, is_up in shard.items() if node != primary):
+            return True
+        return primary not in (yield from self.primaries())  # Last, so no promotion slips between.
 
     def primaries(self) -> Steps[list[Node]]:
         return sorted({nodes[0] for _, _, nodes in (yield from self._map())})
