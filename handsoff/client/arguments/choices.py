@@ -7,7 +7,7 @@ from handsoff.errors import UsageError
 from handsoff.store.records import Phase
 
 # Lua counts in doubles, and prints only 14 digits of them.
-LARGEST_NUMBER = 10**12
+LARGEST_NUMBER = 10**12 - 1
 
 
 def one_of(what: str, value: str | None, choices: tuple[str, ...]) -> str | None:
